@@ -1,0 +1,98 @@
+from typing import Any
+
+from ._defaults import CUBIC_COEFF_A, HALF_PIXEL, OFF, ROUND_PREFER_FLOOR
+from ._dtypes import parse_dtype
+from ._geometry import Geometry, resolve
+from ._keys import options_key
+from ._options import Options, parse_options, parse_sizing
+from ._runner import Cache, run
+from ._shapes import parse_shape, resized_axes, resolve_sizes
+from ._types import Array, Integers, Numbers, Window
+
+_cache = Cache()
+
+
+def _describe(request: tuple[Any, ...], x: Array) -> tuple[Options, Geometry]:
+    key, arguments = request
+    if x.ndim == 0:
+        raise ValueError(f"x must be an array with at least one axis, not a single {type(x.item()).__name__}")
+    options = _cache.entries.get(key)
+    if options is None:
+        options = parse_options(arguments)
+        if key is not None:
+            _cache.add(key, options)
+    return options, resolve(x.shape, options)
+
+
+def resize(
+    x: Any,
+    sizes: "Integers | None" = None,
+    *,
+    scales: "Numbers | None" = None,
+    axes: "Integers | None" = None,
+    roi: "Numbers | None" = None,
+    mode: str = "nearest",
+    coordinate_transformation_mode: str = HALF_PIXEL,
+    nearest_mode: str = ROUND_PREFER_FLOOR,
+    cubic_coeff_a: float = CUBIC_COEFF_A,
+    exclude_outside: int = OFF,
+    extrapolation_value: complex | str | bytes = 0.0,
+    antialias: int = OFF,
+    keep_aspect_ratio_policy: str = "stretch",
+    window: Window | None = None,
+    dtype: Any = None,
+    mean: "Numbers | None" = None,
+    std: "Numbers | None" = None,
+    like: str | None = None,
+    out: Any = None,
+    threads: int | None = None,
+) -> Any:
+    """Resize x as the ONNX Resize operator does. Its inputs and attributes keep their names and defaults.
+
+    Args:
+        x: An array of any rank, dtype and layout; a CPU torch tensor; or anything that NumPy can view.
+        sizes: The output's length on each of `axes`. Pass this or `scales`.
+        scales: The factor for each of `axes`.
+        axes: The axes to resize; all by default. An HWC image takes (0, 1).
+        roi: Starts and then ends, from 0 to 1, for "tf_crop_and_resize".
+        mode: "nearest", "linear", "cubic", "area" or "lanczos".
+        coordinate_transformation_mode: "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
+            "align_corners", "asymmetric", "tf_half_pixel_for_nn" or "tf_crop_and_resize".
+        nearest_mode: "round_prefer_floor", "round_prefer_ceil", "floor" or "ceil".
+        cubic_coeff_a: The cubic filter's coefficient.
+        exclude_outside: Drop the taps past an edge, instead of repeating the edge.
+        extrapolation_value: For outputs that `roi` puts outside the input.
+        antialias: Widen the filter when shrinking.
+        keep_aspect_ratio_policy: "stretch", "not_larger" or "not_smaller".
+        window: Step-1 slices of the output. Only that part is computed.
+        dtype: Of the result; by default that of `out`, or else of x.
+        mean: Subtracted from the result, along axes that are not resized.
+        std: Then divides it.
+        like: "pillow", "pillow12", "torch" or "opencv", for that library's conventions.
+        out: Any writable view with the result's shape.
+        threads: The most threads to use; by default those that the process may use.
+
+    Returns:
+        `out`, or a new array with the memory order of x. A tensor gives a tensor.
+    """
+    if dtype is not None:
+        dtype = parse_dtype("dtype", dtype)
+    arguments = (
+        sizes, scales, axes, roi, mode, coordinate_transformation_mode, nearest_mode, cubic_coeff_a, exclude_outside,
+        extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads,
+    )  # fmt: skip
+    key = options_key(arguments)
+    return run(_cache, key, _describe, (key, arguments), x, out)
+
+
+def output_shape(
+    shape: Integers,
+    sizes: "Integers | None" = None,
+    *,
+    scales: "Numbers | None" = None,
+    axes: "Integers | None" = None,
+    keep_aspect_ratio_policy: str = "stretch",
+) -> tuple[int, ...]:
+    """The shape that `resize` returns for an input of this shape."""
+    lengths, sizing = parse_shape(shape), parse_sizing(sizes, scales, axes, keep_aspect_ratio_policy)
+    return tuple(resolve_sizes(lengths, sizing, resized_axes(lengths, sizing))[0])

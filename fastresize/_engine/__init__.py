@@ -1,0 +1,18 @@
+"""The compiled engine: it turns per-axis sampling into tiles of passes, and runs them on the kernels.
+
+    tables     where each output samples its axis, and with what weights
+    recipe     the arithmetic: working type, pass order and fixed point
+    schedule   the steps that carry a tile from the input to the output
+    tiling     how big a tile is
+    segments   one tile's tables, in the layouts that the kernels read
+    tiles      one thread's run over a range of tiles
+    job        the Python face, with OpenMP and signals
+
+The recipe depends on the whole geometry, the dtypes and the input's axis order, and on nothing else.
+Every kernel that a schedule may choose for a pass gives the same bits. So a result does not depend on
+the window, the tiles, the threads or the output's layout.
+"""
+
+from .core import Axis, Filter, Job, allocate, openmp_threads
+
+__all__ = ["Axis", "Filter", "Job", "allocate", "openmp_threads"]

@@ -1,0 +1,36 @@
+cimport cython
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.pycapsule cimport PyCapsule_GetPointer
+from cpython.ref cimport PyObject, Py_INCREF
+from cython.parallel cimport prange, threadid
+from libc.math cimport M_PI, ceil, fabs, floor, log2, sin
+from libc.stdint cimport INT16_MAX, int64_t, uint64_t, uintptr_t
+from libc.stdlib cimport free, llabs, malloc
+from libc.string cimport memcpy, memset
+
+from fastresize._kernels.interface cimport *
+
+from functools import partial
+from math import gcd
+
+import numpy as np
+
+from fastresize import _kernels
+
+cnp.import_array()
+
+cdef Kernels kernels = (<Kernels*>PyCapsule_GetPointer(_kernels.kernels, "fastresize.kernels"))[0]
+
+include "tables.pxi"
+include "model.pxi"
+include "costs.pxi"
+include "recipe.pxi"
+include "dims.pxi"
+include "schedule.pxi"
+include "tiling.pxi"
+include "blocks.pxi"
+include "segments.pxi"
+include "rows.pxi"
+include "tiles.pxi"
+include "job.pxi"

@@ -1,0 +1,81 @@
+# Estimates in processor cycles. They rank kernels, pass orders and tiles, and decide when threads pay.
+
+cdef struct Extent:  # of a pass: `rows` times, `inputs` samples become `outputs`, each a run of elements
+    double rows
+    double inputs
+    double outputs
+    double run
+
+
+cdef inline double inputs_for(const Sampling* s, double outputs, bint sparse) noexcept nogil:
+    """An upper bound on the samples that so many consecutive outputs read."""
+    return outputs * s.max_taps if sparse else min(ceil((outputs - 1) * s.step) + s.max_taps + 1, <double>s.length)
+
+
+cdef inline bint skips_samples(const Sampling* s) noexcept nogil:
+    return s.filter == NEAREST or s.step > s.max_taps
+
+
+cdef inline double lanes_for(Kind work) noexcept nogil:
+    return kernels.vector_bytes // size_of(work)
+
+
+cdef inline double block_fill(double lanes, double window, double channels, double pixel_step) noexcept nogil:
+    """The lanes that a window of so many elements fills, when pixels are `pixel_step` elements apart."""
+    if window <= channels:
+        return max(min(window, lanes) / 2, 0.01)
+    return min(lanes, (floor((window - channels) / max(pixel_step, 0.01)) + 1) * channels)
+
+
+cdef inline double convert_cost(double elements, Kind source, Kind target, Kind work) noexcept nogil:
+    return 0 if source == target else elements / lanes_for(work) * (1.2 if work == F32 else 3)
+
+
+cdef double pass_cost(const Step* step, const Sampling* s, Extent e, Kind work) noexcept nogil:
+    cdef double lanes = lanes_for(work), pairs = ceil(s.taps / 2) * (1.7 if step.target == U8 else 1)
+    cdef double window, vectors, each
+    if step.operation == BLEND and step.shift:
+        vectors, each = ceil(e.run / kernels.vector_bytes), 2.8 * pairs + 5
+    elif step.operation == BLEND:
+        vectors, each = ceil(e.run / lanes), s.taps * (0.6 if step.source == work else 0.9) + 0.7
+        each += s.taps * (1.5 if e.run < lanes else 0.4 if e.run < 4 * lanes else 0)
+    elif step.operation == TRANSPOSE:
+        vectors = ceil(e.inputs * e.run / lanes) + ceil(e.outputs * e.run / lanes)
+        each = 3 * lanes * vectors + e.outputs * (e.run * (0.8 * s.taps + 0.7) + 4)
+        return ceil(e.rows / lanes) * (each + 60)
+    else:
+        if step.shift:
+            window, each = (kernels.byte_window << step.wide) - e.run, pairs * (2 if kernels.pick_cost > 1 else 1)
+        else:
+            window, each = (kernels.lane_window << step.wide) // size_of(work), ceil(s.taps)
+        vectors = ceil(e.outputs * e.run / block_fill(lanes, window, e.run, s.step * e.run))
+        each *= kernels.pick_cost * (1.9 if step.wide else 1.1) * (2 if e.rows < 4 else 1)
+        return e.rows * (vectors * (each + 1) + 3)
+    return e.rows * (e.outputs * (vectors * each + 6) + 3)
+
+
+cdef double choose_kernel(Step* step, const Sampling* s, Extent e, const Recipe* recipe, bint in_row) noexcept nogil:
+    """Set the step's cheapest operation. The cost includes the conversions that only BLEND does by itself."""
+    cdef Step trial = step[0]
+    cdef Kind work = recipe.work
+    cdef double cost, conversions = 0
+    cdef int option
+    step.operation, step.wide = BLEND, False
+    cdef double best = pass_cost(step, s, e, work)
+    if not in_row:
+        return best
+    if not step.shift:
+        conversions = convert_cost(e.rows * e.inputs * e.run, step.source, work, work)
+        conversions += convert_cost(e.rows * e.outputs * e.run, work, step.target, work)
+    for option in range(3):
+        trial.operation, trial.wide = PICK if option < 2 else TRANSPOSE, option == 1
+        if trial.operation == TRANSPOSE and (step.shift or e.run * s.max_taps > 2**16):
+            continue
+        if trial.operation == PICK and (recipe.anchored or e.run * s.max_taps > 2**13):
+            continue
+        if step.shift and e.run >= kernels.byte_window << trial.wide:
+            continue
+        cost = pass_cost(&trial, s, e, work) + conversions
+        if cost < best:
+            step[0], best = trial, cost
+    return best

@@ -1,0 +1,2 @@
+kernels: object
+primitives: str

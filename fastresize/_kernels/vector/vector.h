@@ -1,0 +1,29 @@
+/* Selects the vector primitives that the compiler flags allow. ../vector.pxd states their contract. */
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef _MSC_VER
+#define ALWAYS_INLINE __forceinline
+#else
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#endif
+#define PRIMITIVE static ALWAYS_INLINE
+
+/* The kernels are specialised by calling `cdef inline` functions with constant arguments. */
+#undef CYTHON_INLINE
+#define CYTHON_INLINE ALWAYS_INLINE
+
+#if defined(FASTRESIZE_PORTABLE)
+#include "portable.h"
+#elif defined(FASTRESIZE_AVX512)
+#include "avx512.h"
+#elif defined(FASTRESIZE_AVX2)
+#include "avx2.h"
+#elif defined(__x86_64__) || defined(_M_X64)
+#include "sse2.h"
+#elif defined(__aarch64__)
+#include "neon.h"
+#else
+#include "portable.h"
+#endif

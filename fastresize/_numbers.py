@@ -1,0 +1,79 @@
+"""Reads lists of numbers from the caller, exactly."""
+
+import math
+import operator
+from numbers import Rational, Real
+from typing import Any
+
+import numpy as np
+
+from ._types import Ratio
+
+
+def _items(name: str, given: Any) -> list[Any] | tuple[Any, ...]:
+    if isinstance(given, (tuple, list)):
+        return given
+    if given is None:
+        return ()
+    array = np.asarray(given)
+    if array.ndim > 1:
+        raise ValueError(f"{name} must be a number or a flat list of numbers, but has shape {array.shape}")
+    return list(array.reshape(-1))
+
+
+def integer(name: str, value: Any) -> int:
+    if isinstance(value, (float, np.floating)) and value.is_integer():
+        return int(value)
+    if not isinstance(value, bool) and hasattr(value, "__index__") and not getattr(value, "ndim", 0):
+        return operator.index(value)
+    hint = "; to resize by a factor, pass scales=" if name == "sizes" and isinstance(value, Real) else ""
+    raise TypeError(f"{name} takes integers, not {value!r}{hint}")
+
+
+def integers(name: str, given: Any) -> tuple[int, ...]:
+    return tuple([value if type(value) is int else integer(name, value) for value in _items(name, given)])
+
+
+def real(name: str, value: Any) -> Any:
+    """A finite number, still in its own precision. Those narrower than float32 are widened to it."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, np.generic) and value.dtype.name in ("float16", "bfloat16"):
+        value = value.astype(np.float32)
+    if not isinstance(value, (float, Real)):
+        raise TypeError(f"{name} takes real numbers, not {value!r}")
+    if not -math.inf < value < math.inf:
+        raise ValueError(f"{name} must be finite, not {value}")
+    return value
+
+
+def reals(name: str, given: Any) -> list[Any]:
+    return [real(name, value) for value in _items(name, given)]
+
+
+def simplest_fraction(value: Any) -> Ratio:
+    """The fraction with the smallest denominator that rounds to `value` in its own precision."""
+    if not isinstance(value, float) and isinstance(value, Rational):
+        return int(value.numerator), int(value.denominator)
+    digits, least_exponent = (24, -125) if isinstance(value, np.float32) else (53, -1021)
+    value = float(value)
+    if value.is_integer():
+        return int(value), 1
+    exponent = max(math.frexp(value)[1], least_exponent)
+    significand = int(math.ldexp(abs(value), digits - exponent))
+    # In quarters of the last place, since the gap below a power of two is half as wide.
+    below = 1 if significand == 1 << (digits - 1) else 2
+    quarters = 4 << (digits - exponent)
+    numerator, denominator = _simplest_between(4 * significand - below, quarters, 4 * significand + 2, quarters)
+    return -numerator if value < 0 else numerator, denominator
+
+
+def _simplest_between(low: int, low_under: int, high: int, high_under: int) -> Ratio:
+    """Follow the continued fraction that both ends of an open interval share, to where they part."""
+    above, under, last_above, last_under = 1, 0, 0, 1
+    while True:
+        whole = low // low_under
+        if (whole + 1) * high_under < high:
+            return (whole + 1) * above + last_above, (whole + 1) * under + last_under
+        above, under, last_above, last_under = whole * above + last_above, whole * under + last_under, above, under
+        low, low_under, high, high_under = high_under, high - whole * high_under, low_under, low - whole * low_under

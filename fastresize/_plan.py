@@ -1,0 +1,95 @@
+import inspect
+from typing import Any
+
+import numpy as np
+
+from ._api import resize
+from ._dtypes import name_of, native, parse_dtype
+from ._geometry import Geometry, resolve
+from ._numbers import integer
+from ._options import Options, parse_options
+from ._runner import Cache, run
+from ._shapes import check_fits, parse_shape
+from ._tasks import affine_of, formats_of
+from ._types import Array, DType, Integers
+
+_DEFAULTS = {name: each.default for name, each in inspect.signature(resize).parameters.items() if name not in ("x", "out")}
+
+
+class Plan:
+    """A resize for inputs of one shape and dtype: checked once, reusable, thread-safe and picklable.
+
+    It takes the options of `resize`, except `out`. As there, `dtype=` is the result's type; without
+    `input_dtype` it is the input's instead.
+
+    Attributes:
+        input_shape: The shape of the whole input.
+        input_dtype: The input's dtype, in either byte order.
+        output_shape: The shape of the result, after `window`.
+        output_dtype: The result's dtype, unless `out` has another.
+    """
+
+    input_shape: tuple[int, ...]
+    input_dtype: DType
+    output_shape: tuple[int, ...]
+    output_dtype: DType
+
+    def __init__(self, shape: Integers, input_dtype: Any = None, sizes: "Integers | None" = None, **options: Any) -> None:
+        if unknown := options.keys() - _DEFAULTS.keys():
+            raise TypeError(f"Plan has no option {min(unknown)!r}; it takes {', '.join(_DEFAULTS)}")
+        arguments = _DEFAULTS | options | {"sizes": sizes}
+        if input_dtype is None:
+            input_dtype, arguments["dtype"] = arguments["dtype"], None
+        if input_dtype is None:
+            raise TypeError("Plan needs the input's dtype after its shape, such as Plan(x.shape, x.dtype, sizes)")
+        if arguments["dtype"] is not None:
+            arguments["dtype"] = parse_dtype("dtype", arguments["dtype"])
+        parsed = parse_options(tuple(arguments.values()))
+        self.__setstate__((parse_shape(shape), parse_dtype("input_dtype", input_dtype), parsed))
+
+    def __getstate__(self) -> tuple[tuple[int, ...], DType, Options]:
+        return self.input_shape, self.input_dtype, self._options
+
+    def __setstate__(self, state: tuple[tuple[int, ...], DType, Options]) -> None:
+        self.input_shape, dtype, self._options = state
+        self._geometry = resolve(self.input_shape, self._options)
+        self._tasks = Cache()
+        self.input_dtype = native(dtype)
+        self.output_dtype = native(dtype if self._options.dtype is None else self._options.dtype)
+        self.output_shape = self._geometry.shape
+        check_fits(self.output_shape, self.output_dtype.itemsize)
+        formats_of(self._options, self.input_dtype, self.output_dtype)
+        affine_of(self._options, self._geometry)
+
+    def __call__(self, x: Any, out: Any = None) -> Any:
+        """Resize x, which is the whole input or just `whole[plan.input_window]`."""
+        return run(self._tasks, b"", Plan._describe, self, x, out)
+
+    def _describe(self, x: Array) -> tuple[Options, Geometry]:
+        if x.shape != self.input_shape and x.shape != tuple(part.stop - part.start for part in self.input_window):
+            raise ValueError(f"x has shape {x.shape}, but this plan is for {self.input_shape}; make a Plan for it")
+        if name_of(x.dtype) != name_of(self.input_dtype):
+            raise TypeError(f"x has dtype {x.dtype}, but this plan is for {self.input_dtype}; make a Plan for it")
+        return self._options, self._geometry
+
+    @property
+    def input_window(self) -> tuple[slice, ...]:
+        """The part of the input that the result depends on."""
+        return self._geometry.input_window()
+
+    def weights(self, axis: int) -> tuple[Array, Array]:
+        """The axis's indices and float64 weights, both of shape (outputs, taps).
+
+        Output i is `sum(weights[i] * x[indices[i]])`. A short row is padded with weight zero, and an
+        extrapolated output has only zeros.
+        """
+        rank, axis = len(self.input_shape), integer("axis", axis)
+        if not -rank <= axis < rank:
+            raise ValueError(f"axis={axis} is out of range for shape {self.input_shape}; use {-rank} to {rank - 1}")
+        indices, weights = self._geometry.axes[axis].taps()
+        inside = self._geometry.inside()[axis]
+        margins = (inside.start, self.output_shape[axis] - inside.stop), (0, 0)
+        return np.pad(indices, margins), np.pad(weights, margins)
+
+    def __repr__(self) -> str:
+        return f"<fastresize.Plan {self.input_dtype} {self.input_shape} to {self.output_dtype} {self.output_shape}>"

@@ -1,0 +1,144 @@
+"""Binds options and a geometry to the dtypes and strides of real arrays."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from . import _dtypes, _threads
+from ._conventions import pillow_pass_order
+from ._engine import Filter, Job, allocate
+from ._geometry import Geometry
+from ._options import Options
+from ._shapes import check_fits
+from ._types import Array, DType
+
+_PILLOW_FILTERS = (Filter.LINEAR, Filter.CUBIC, Filter.LANCZOS3, Filter.BOX)
+_NEAREST = Filter.NEAREST
+_TAKE_BUFFER_ITEMS = 1 << 16
+
+
+class Task(Protocol):
+    """Resizes any x and out that are laid out like the ones it was made for."""
+
+    nbytes: int
+
+    def __call__(self, x: Array, out: "Array | None") -> Array: ...
+
+
+def _along_unresized_axes(name: str, values: Array, geometry: Geometry) -> Array:
+    """Line a mean or std up with the output's axes, and cut it to the window."""
+    free = [1 if axis.resized else axis.size for axis in geometry.axes]
+    shapes = [(1,) * (len(free) - values.ndim) + values.shape]
+    if values.ndim == 1:  # one value a channel, wherever the channels are
+        matches = [at for at, size in enumerate(free) if size == len(values) and at not in geometry.chosen]
+        matches = matches or [at for at, size in enumerate(free) if size == len(values)]
+        if len(matches) == 1:
+            shapes.insert(0, tuple(size if at in matches else 1 for at, size in enumerate(free)))
+    for shape in shapes:
+        if len(shape) == len(free) and all(n in (1, size) for n, size in zip(shape, free, strict=True)):
+            cut = [slice(*ends) if n > 1 else slice(None) for n, ends in zip(shape, geometry.window, strict=True)]
+            return values.reshape(shape)[tuple(cut)]
+    raise ValueError(
+        f"{name} has shape {values.shape}, but may only vary along axes that are not resized; "
+        f"give it a shape that broadcasts to {tuple(free)}"
+    )
+
+
+def affine_of(options: Options, geometry: Geometry) -> "Array | None":
+    """The means, stacked on the factors that follow them."""
+    if options.mean is None and options.std is None:
+        return None
+    mean = _along_unresized_axes("mean", np.zeros(()) if options.mean is None else options.mean, geometry)
+    std = _along_unresized_axes("std", np.ones(()) if options.std is None else options.std, geometry)
+    return np.array(np.broadcast_arrays(mean, 1 / std), order="C")
+
+
+def formats_of(options: Options, source: DType, target: DType) -> tuple[_dtypes.Format, _dtypes.Format] | None:
+    _dtypes.check_extrapolation(options.extrapolation_value, target)
+    normalizes = options.mean is not None or options.std is not None
+    return _dtypes.formats(source, target, options.filter is not _NEAREST, normalizes)
+
+
+def _pillow_order(options: Options, geometry: Geometry, dtype: DType) -> tuple[int, ...] | None:
+    if options.like not in ("pillow", "pillow12") or dtype != np.uint8 or options.filter not in _PILLOW_FILTERS:
+        return None
+    axes = [at for at, axis in enumerate(geometry.axes) if axis.resized]
+    return pillow_pass_order(options.like, axes, [geometry.input_shape[at] - geometry.axes[at].size for at in axes])
+
+
+class _Take:
+    """Nearest for items that own other memory, such as objects."""
+
+    def __init__(self, geometry: Geometry, x: Array) -> None:
+        self._indices = [
+            axis.taps()[0][:, 0] - (0 if given == length else axis.input_slice.start)
+            for axis, given, length in zip(geometry.axes, x.shape, geometry.input_shape, strict=True)
+        ]
+        self.nbytes = sum(indices.nbytes for indices in self._indices)
+
+    def __call__(self, x: Array, out: Any) -> Any:
+        rows = max(1, _TAKE_BUFFER_ITEMS * len(out) // out.size)
+        for start in range(0, len(out), rows):
+            out[start : start + rows] = x[np.ix_(self._indices[0][start : start + rows], *self._indices[1:])]
+        return out
+
+
+class _Framed:
+    """Runs a task on the part of the output that lies inside the input, and extrapolates the rest."""
+
+    def __init__(self, task: Task | None, geometry: Geometry, dtype: DType, fill: Array) -> None:
+        self._task, self._geometry, self._dtype, self._fill = task, geometry, dtype, fill
+        self._inside = geometry.inside()
+        self.nbytes = fill.nbytes + (task.nbytes if task else 0)
+
+    def __call__(self, x: Array, out: "Array | None") -> Array:
+        if out is None:
+            out = allocate(self._geometry.shape, self._dtype, x, self._geometry.input_shape)
+        if self._task is None:
+            out[...] = self._fill
+            return out
+        self._task(x, out[self._inside])
+        for at, inside in enumerate(self._inside):
+            if self._geometry.axes[at].resized:
+                for margin in (slice(inside.start), slice(inside.stop, None)):
+                    out[(slice(None),) * at + (margin,)] = self._fill
+        return out
+
+
+def _fill(value: Any, affine: "Array | None", dtype: DType) -> Array:
+    if affine is None:
+        return _dtypes.extrapolation_item(value, dtype)
+    values = (value - affine[0]) * affine[1]
+    return np.array([_dtypes.extrapolation_item(each, dtype) for each in values.ravel().tolist()], dtype).reshape(values.shape)
+
+
+def _check_out(out: Array, options: Options, geometry: Geometry) -> None:
+    if out.shape != geometry.shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {geometry.shape}; pass a view of that")
+    if options.dtype is not None and _dtypes.name_of(options.dtype) != _dtypes.name_of(out.dtype):
+        raise TypeError(f"dtype is {options.dtype}, but out has dtype {out.dtype}; leave dtype out")
+
+
+def prepare(options: Options, geometry: Geometry, x: Array, out: "Array | None") -> tuple[Task, Array]:
+    """The task, and the array for it to write. That is allocated first, so a hopeless size fails at once."""
+    if out is not None:
+        _check_out(out, options, geometry)
+        dtype = out.dtype
+    else:
+        dtype = _dtypes.native(x.dtype if options.dtype is None else options.dtype)
+    formats = formats_of(options, x.dtype, dtype)
+    affine = affine_of(options, geometry)
+    if out is None:
+        check_fits(geometry.shape, dtype.itemsize)
+        out = allocate(geometry.shape, dtype, x, geometry.input_shape)
+    inside = out[geometry.inside()] if geometry.extrapolates else out
+    task: Task | None = None
+    if inside.size and formats:
+        order, threads = _pillow_order(options, geometry, x.dtype), options.threads
+        task = Job(geometry.axes, x, inside, *formats, affine, order, threads, _threads.most(threads), _threads.share)
+        if inside is out:
+            return task, out
+    elif inside.size:
+        task = _Take(geometry, x)
+    fill = _fill(options.extrapolation_value, affine, dtype) if geometry.extrapolates else np.zeros((), dtype)
+    return _Framed(task, geometry, dtype, fill), out

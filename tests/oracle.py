@@ -1,0 +1,151 @@
+"""Resize, slowly: positions and weights in exact fractions, sums in long double. Shares no code with the product."""
+
+import math
+from collections import defaultdict
+from fractions import Fraction
+
+import numpy as np
+
+HALF = Fraction(1, 2)
+
+
+def meant(value):
+    """The simplest fraction that rounds to the value, by bisection on the denominator."""
+    if isinstance(value, (int, Fraction)):
+        return Fraction(value)
+    value = np.float32(value) if isinstance(value, (np.float16, np.float32)) else np.float64(value)
+    exact = Fraction(float(value))
+    low, high = 1, exact.denominator
+    while low < high:
+        middle = (low + high) // 2
+        if type(value)(float(exact.limit_denominator(middle))) == value:
+            high = middle
+        else:
+            low = middle + 1
+    return exact.limit_denominator(low)
+
+
+def position(transformation, i, n, m, scale, start, end):
+    if transformation == "tf_crop_and_resize":
+        return (n - 1) * (start + i * (end - start) / (m - 1) if m > 1 else (start + end) / 2)
+    if transformation == "align_corners":
+        return Fraction(i * (n - 1), max(m - 1, 1))
+    if transformation == "pytorch_half_pixel" and m == 1:
+        return Fraction(0)
+    shift = {"asymmetric": -HALF / scale, "tf_half_pixel_for_nn": 0}.get(transformation, -HALF)
+    if transformation == "half_pixel_symmetric":
+        shift += Fraction(n, 2) * (1 - m / (scale * n))
+    return (i + HALF) / scale + shift
+
+
+def kernel(mode, d, a):
+    if mode == "linear":
+        return max(1 - d, 0)
+    if mode == "lanczos":
+        return int(d == 0) if d >= 3 or d.denominator == 1 else Fraction(np.sinc(float(d)) * np.sinc(float(d) / 3))
+    if d <= 1:
+        return (a + 2) * d**3 - (a + 3) * d**2 + 1
+    return a * d**3 - 5 * a * d**2 + 8 * a * d - 4 * a if d < 2 else 0
+
+
+ROUNDING = {
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "round_prefer_floor": lambda x: math.ceil(x - HALF),
+    "round_prefer_ceil": lambda x: math.floor(x + HALF),
+}
+
+
+def axis_taps(n, m, scale, start, end, attributes):
+    """For each output, {index: weight}, or None where it is extrapolated."""
+    mode = attributes.get("mode", "nearest")
+    transformation = attributes.get("coordinate_transformation_mode", "half_pixel")
+    a = Fraction(attributes.get("cubic_coeff_a", -0.75))
+    width = max(1, 1 / scale) if attributes.get("antialias") else 1
+    if mode == "area":
+        spacing = position(transformation, 1, n, m, scale, start, end) - position(transformation, 0, n, m, scale, start, end)
+        fixed = m == 1 and transformation in ("align_corners", "pytorch_half_pixel", "tf_crop_and_resize")
+        width = 1 / scale if fixed or not spacing else min(abs(spacing), 2 * n)
+    reach = math.ceil({"linear": 1, "cubic": 2}.get(mode, 3) * width) + 1
+    for i in range(m):
+        x = position(transformation, i, n, m, scale, start, end)
+        if transformation == "tf_crop_and_resize" and not 0 <= x <= n - 1:
+            yield None
+        elif mode == "nearest":
+            yield {min(max(ROUNDING[attributes.get("nearest_mode", "round_prefer_floor")](x), 0), n - 1): 1}
+        else:
+            weights = defaultdict(Fraction)
+            for j in range(math.floor(x) - reach, math.floor(x) + reach + 1):
+                if mode == "area":
+                    weight = max(min(j + HALF, x + width / 2) - max(j - HALF, x - width / 2), 0)
+                else:
+                    weight = kernel(mode, abs(j - x) / width, a)
+                if 0 <= j < n or not attributes.get("exclude_outside"):
+                    weights[min(max(j, 0), n - 1)] += weight
+            total = sum(weights.values())
+            yield {j: weight / total for j, weight in weights.items() if weight} if total else {n - 1: 1}
+
+
+def sizes_and_scales(lengths, sizes, scales, policy):
+    if scales is not None:
+        factors = [Fraction(float(s)) if isinstance(s, np.float32) else meant(s) for s in scales]
+        return [math.floor(n * f) for n, f in zip(lengths, factors, strict=True)], [meant(s) for s in scales]
+    ratios = [Fraction(int(m), n) for m, n in zip(sizes, lengths, strict=True)]
+    if policy != "stretch":
+        ratios = [{"not_larger": min, "not_smaller": max}[policy](ratios)] * len(ratios)
+    return [math.floor(n * ratio + HALF) for n, ratio in zip(lengths, ratios, strict=True)], ratios
+
+
+def long_double(fraction):
+    head = float(fraction)
+    return np.longdouble(head) + float(fraction - Fraction(head))
+
+
+def resize(x, sizes=None, *, scales=None, axes=None, roi=None, keep_aspect_ratio_policy="stretch", **attributes):
+    """The unrounded result, and a mask of the outputs that are extrapolated."""
+    axes = range(x.ndim) if axes is None else axes
+    sizes, scales = sizes_and_scales([x.shape[axis] for axis in axes], sizes, scales, keep_aspect_ratio_policy)
+    if roi is None or attributes.get("coordinate_transformation_mode") != "tf_crop_and_resize":
+        roi = [0] * len(axes) + [1] * len(axes)
+    copies = attributes.get("mode", "nearest") == "nearest"
+    if not copies:
+        x = x.astype(np.float64) if x.dtype.kind == "V" else x
+        x = x.astype(np.clongdouble if x.dtype.kind == "c" else np.longdouble)
+    outside = np.zeros([1] * x.ndim, bool)
+    for at, axis in enumerate(axes):
+        start, end = meant(roi[at]), meant(roi[at + len(axes)])
+        if scales[at] == 1 and (start, end) == (0, 1):
+            continue
+        rows = list(axis_taps(x.shape[axis], sizes[at], scales[at], start, end, attributes)) if sizes[at] else []
+        source = np.moveaxis(x, axis, 0)
+        result = np.zeros((len(rows), *source.shape[1:]), x.dtype)
+        with np.errstate(invalid="ignore"):
+            for i, taps in enumerate(rows):
+                for j, weight in (taps or {}).items():
+                    result[i : i + 1] = source[j : j + 1] if copies else result[i] + long_double(weight) * source[j]
+        x = np.moveaxis(result, 0, axis)
+        missing = np.array([taps is None for taps in rows], bool).reshape(-1, *[1] * (x.ndim - 1))
+        outside = outside | np.moveaxis(missing, 0, axis)
+    return x, np.broadcast_to(outside, x.shape)
+
+
+def assert_close(actual, exact, magnitude):
+    """Hold a result to the documented bound for its dtype. `magnitude` is the input's largest."""
+    dtype = actual.dtype
+    if dtype.kind == "c":
+        assert_close(actual.real, exact.real, magnitude)
+        assert_close(actual.imag, exact.imag, magnitude)
+        return
+    if dtype.kind in "iu":
+        exact = np.clip(exact, np.iinfo(dtype).min, np.iinfo(dtype).max)
+        bound = 0.625 if dtype.itemsize <= 2 else 0.5 + 1e-13 * magnitude
+    else:
+        bound = (1e-13 if dtype.itemsize == 8 else 4e-6) * magnitude
+        if dtype.itemsize == 2:
+            bound += np.abs(exact) * 2.0 ** (-11 if dtype.name == "float16" else -8) + 2.0**-25
+        actual = actual.astype(np.float64)
+    finite = np.isfinite(exact)
+    np.testing.assert_array_equal(actual[~finite], exact[~finite])
+    with np.errstate(invalid="ignore"):
+        error = np.abs(actual.astype(np.longdouble) - exact)
+        assert (error <= bound)[finite].all(), f"off by {error[finite].max()}"
