@@ -11,6 +11,7 @@ cdef struct Cut:
     Lane lane
     bint wide
     Py_ssize_t pair_step
+    Py_ssize_t later_taps  # bytes that the window must hold after an element's own
     int target_size
     Py_ssize_t vectors  # for each block
 
@@ -26,20 +27,19 @@ cdef void* own(Segment* segment, Py_ssize_t size) except NULL nogil:
     return segment.owned[segment.owned_count - 1]
 
 
-cdef Py_ssize_t find_blocks(Block* found, const Py_ssize_t* sources, Py_ssize_t n, Py_ssize_t lanes, Py_ssize_t room) noexcept nogil:
-    """Greedily take elements while their sources are within `room` bytes. Targets count elements here."""
-    cdef Py_ssize_t low, high, end, at = 0, count = 0
+cdef Py_ssize_t find_fill(const Py_ssize_t* sources, Py_ssize_t n, Py_ssize_t fill, Py_ssize_t room) noexcept nogil:
+    """The most elements, up to `fill`, that every block can take with their sources within `room` bytes."""
+    cdef Py_ssize_t low, high, taken, at = 0
     while at < n:
-        found[count].target, end = at, min(at + lanes, n)
         low = high = sources[at]
-        at += 1
-        while at < end and max(high, sources[at]) - min(low, sources[at]) <= room:
-            low, high = min(low, sources[at]), max(high, sources[at])
-            at += 1
-        found[count].source = low
-        count += 1
-    found[count].target = n
-    return count
+        for taken in range(1, min(fill, n - at)):
+            low, high = min(low, sources[at + taken]), max(high, sources[at + taken])
+            if high - low > room:
+                # A little less may end on a pixel's boundary, so do not fall straight to `taken`.
+                fill, at = min(fill - 1, taken + 3), -1
+                break
+        at = at + fill if at >= 0 else 0
+    return fill
 
 
 cdef inline void write_index(char* vector, const Py_ssize_t* sources, Py_ssize_t n, Py_ssize_t base, Cut cut) noexcept nogil:
@@ -56,67 +56,68 @@ cdef inline void write_index(char* vector, const Py_ssize_t* sources, Py_ssize_t
             (<int*>vector)[i] = <int>(offset | (offset + cut.pair_step) << 16)
 
 
-cdef int cut_blocks(Segment* owner, Blocks* blocks, const Py_ssize_t* sources, Py_ssize_t n, Block* found, Cut cut) except -1 nogil:
-    """Fill in `blocks` but for its weights, from each element's byte offset. `found` is room for n + 1 blocks."""
+cdef Py_ssize_t cut_blocks(Segment* owner, Blocks* blocks, const Py_ssize_t* sources, Py_ssize_t n, Cut cut) except -1 nogil:
+    """Fill in `blocks` but for its weights, from each element's byte offset. Returns the elements in a block."""
     cdef bint bytewise = cut.lane == BYTE or cut.lane == BYTE_PAIR
-    cdef Py_ssize_t b, window = (kernels.byte_window if bytewise else kernels.lane_window) << cut.wide
-    cdef Py_ssize_t room = window - (1 + cut.pair_step if bytewise else width_of(cut.lane))
-    cdef Py_ssize_t count = find_blocks(found, sources, n, kernels.vector_bytes // width_of(cut.lane), room)
-    cdef Py_ssize_t pitch = cut.vectors * kernels.vector_bytes, lowest = found[0].source
-    blocks.vectors = align(own(owner, count * (pitch + sizeof(Block)) + MAX_VECTOR_BYTES))
-    blocks.offsets = <Block*>(blocks.vectors + count * pitch)
-    blocks.count, blocks.wide, blocks.bytewise, blocks.reach = count, cut.wide, bytewise, 0
+    cdef Py_ssize_t b, i, low, window = (kernels.byte_window if bytewise else kernels.lane_window) << cut.wide
+    cdef Py_ssize_t room = window - (1 + cut.pair_step if bytewise else width_of(cut.lane)) - cut.later_taps
+    cdef Py_ssize_t fill = find_fill(sources, n, kernels.vector_bytes // width_of(cut.lane), room)
+    cdef Py_ssize_t count = (n + fill - 1) // fill, pitch = cut.vectors * kernels.vector_bytes
+    blocks.vectors = align(own(owner, count * (pitch + sizeof(Py_ssize_t)) + MAX_VECTOR_BYTES))
+    blocks.windows = <Py_ssize_t*>(blocks.vectors + count * pitch)
+    blocks.count, blocks.advance, blocks.wide, blocks.bytewise = count, fill * cut.target_size, cut.wide, bytewise
+    blocks.source_origin, blocks.reach = sources[0], 0
     memset(blocks.vectors, 0, count * pitch)
     for b in range(count):
-        lowest = min(lowest, found[b].source)
-    blocks.origin = Block(lowest, 0)
+        low = sources[b * fill]
+        for i in range(b * fill, min(b * fill + fill, n)):
+            low = min(low, sources[i])
+        write_index(blocks.vectors + b * pitch, sources + b * fill, min(fill, n - b * fill), low, cut)
+        blocks.windows[b], blocks.source_origin = low, min(blocks.source_origin, low)
     for b in range(count):
-        blocks.offsets[b] = Block(found[b].source - lowest, found[b].target * cut.target_size)
-        blocks.reach = max(blocks.reach, found[b].source - lowest + window)
-        write_index(blocks.vectors + b * pitch, sources + found[b].target, found[b + 1].target - found[b].target, found[b].source, cut)
-    return 0
+        blocks.windows[b] -= blocks.source_origin
+        blocks.reach = max(blocks.reach, blocks.windows[b] + window)
+    return fill
 
 
 cdef inline void spread_weights(
-    const Blocks* blocks, const Block* found, const Taps* taps, Py_ssize_t channels, Py_ssize_t vectors, int width
+    char* block, Py_ssize_t fill, const Taps* taps, Py_ssize_t channels, Py_ssize_t vectors, int width
 ) noexcept nogil:
-    """Copy each output's row of weights, which is padded to `vectors`, down the lanes of its channels."""
-    cdef Py_ssize_t b, _lane, k, channel = 0, vector_bytes = kernels.vector_bytes
+    """Copy each output's weights down the lanes of its channels. Each block has `vectors` after its index."""
+    cdef Py_ssize_t i, _channel, k, lane = 0, vector_bytes = kernels.vector_bytes, pitch = taps.pitch
     cdef const char* weights = taps.weights
-    cdef char* column
-    for b in range(blocks.count):
-        column = blocks.vectors + (b * (vectors + 1) + 1) * vector_bytes
-        for _lane in range(found[b + 1].target - found[b].target):
+    for i in range(taps.outputs):
+        for _channel in range(channels):
             for k in range(vectors):
-                memcpy(column + k * vector_bytes, weights + k * width, width)
-            column += width
-            channel += 1
-            if channel == channels:
-                channel = 0
-                weights += taps.pitch
+                memcpy(block + (k + 1) * vector_bytes + lane * width, weights + i * pitch + k * width, width)
+            lane += 1
+            if lane == fill:
+                lane, block = 0, block + (vectors + 1) * vector_bytes
 
 
 cdef int build_picks(Segment* segment, const Step* step, Py_ssize_t channels) except -1 nogil:
     cdef const Taps* taps = &segment.taps
     cdef Blocks* blocks = &segment.picks
-    cdef Py_ssize_t i, channel, n = taps.outputs * channels, size = size_of(step.source)
-    blocks.taps, blocks.split = 1, taps.split
+    cdef Py_ssize_t i, channel, fill, n = taps.outputs * channels, size = size_of(step.source)
+    blocks.taps, blocks.split, blocks.near = 1, taps.split, step.near
     for i in range(taps.outputs):
         blocks.taps = max(blocks.taps, taps.count[i])
-    cdef Cut cut = Cut(WORD_32 if size == 4 else WORD_64, step.wide, 0, size_of(step.target), 1 + blocks.taps)
+    cdef Cut cut = Cut(WORD_32 if size == 4 else WORD_64, step.wide, 0, 0, size_of(step.target), 1 + blocks.taps)
     if step.shift:
         cut.lane, cut.pair_step, cut.vectors = BYTE_PAIR, channels, 1 + (blocks.taps + 1) // 2 * (1 + taps.split)
-    cdef Py_ssize_t* sources = <Py_ssize_t*>reserve((n + 1) * (sizeof(Py_ssize_t) + sizeof(Block)))
+    if step.near:
+        cut.later_taps = ((blocks.taps - 1) & ~1 if step.shift else blocks.taps - 1) * channels * size
+    cdef Py_ssize_t* sources = <Py_ssize_t*>reserve(n * sizeof(Py_ssize_t))
     try:
         for i in range(taps.outputs):
             for channel in range(channels):
                 sources[i * channels + channel] = (taps.first[i] * channels + channel) * size
-        cut_blocks(segment, blocks, sources, n, <Block*>(sources + n), cut)
+        fill = cut_blocks(segment, blocks, sources, n, cut)
         blocks.reach += (blocks.taps - 1) * channels * size
         if size == 8:
-            spread_weights(blocks, <Block*>(sources + n), taps, channels, cut.vectors - 1, 8)
+            spread_weights(blocks.vectors, fill, taps, channels, cut.vectors - 1, 8)
         else:
-            spread_weights(blocks, <Block*>(sources + n), taps, channels, cut.vectors - 1, 4)
+            spread_weights(blocks.vectors, fill, taps, channels, cut.vectors - 1, 4)
     finally:
         free(sources)
     return 0
@@ -134,15 +135,15 @@ cdef int build_gather(Segment* segment, Blocks* blocks, const Move* move, Py_ssi
             pattern[lanes] = channel * move.source.channel + (move.size - 1 - part if move.swaps else part * width)
             lanes += 1
     cdef Py_ssize_t n = pixels * lanes
-    cdef Py_ssize_t* sources = <Py_ssize_t*>reserve((n + 1) * (sizeof(Py_ssize_t) + sizeof(Block)))
+    cdef Py_ssize_t* sources = <Py_ssize_t*>reserve(n * sizeof(Py_ssize_t))
     try:
         for i in range(pixels):
             pixel = i if move.target.pixel > 0 else pixels - 1 - i
             base = (segment.samples[pixel] if move.samples else pixel) * move.source.pixel
             for part in range(lanes):
                 sources[i * lanes + part] = base + pattern[part]
-        cut_blocks(segment, blocks, sources, n, <Block*>(sources + n), Cut(BYTE if move.bytewise else WORD_32, move.wide, 0, width, 1))
+        cut_blocks(segment, blocks, sources, n, Cut(BYTE if move.bytewise else WORD_32, move.wide, 0, 0, width, 1))
     finally:
         free(sources)
-    blocks.origin.target = min(0, (pixels - 1) * move.target.pixel) + min(0, (channels - 1) * move.target.channel)
+    blocks.target_origin = min(0, (pixels - 1) * move.target.pixel) + min(0, (channels - 1) * move.target.channel)
     return 0

@@ -31,11 +31,18 @@ cdef inline double convert_cost(double elements, Kind source, Kind target, Kind 
     return 0 if source == target else elements / lanes_for(work) * (1.2 if work == F32 else 3)
 
 
+cdef inline double pick_window(const Step* step, const Sampling* s, double channels, Kind work) noexcept nogil:
+    """The elements of a window among which first taps may lie."""
+    if step.shift:
+        return (kernels.byte_window << step.wide) - channels * ((s.max_taps - 1) | 1 if step.near else 1)
+    return (kernels.lane_window << step.wide) // size_of(work) - channels * (s.max_taps - 1) * step.near
+
+
 cdef double pass_cost(const Step* step, const Sampling* s, Extent e, Kind work) noexcept nogil:
     cdef double lanes = lanes_for(work), pairs = ceil(s.taps / 2) * (1.7 if step.target == U8 else 1)
-    cdef double window, vectors, each
+    cdef double vectors, picks, loads, each
     if step.operation == BLEND and step.shift:
-        vectors, each = ceil(e.run / kernels.vector_bytes), 2.8 * pairs + 5
+        vectors, each = ceil(e.run / kernels.vector_bytes), 2.6 * pairs + 8
     elif step.operation == BLEND:
         vectors, each = ceil(e.run / lanes), s.taps * (0.6 if step.source == work else 0.9) + 0.7
         each += s.taps * (1.5 if e.run < lanes else 0.4 if e.run < 4 * lanes else 0)
@@ -44,13 +51,13 @@ cdef double pass_cost(const Step* step, const Sampling* s, Extent e, Kind work) 
         each = 3 * lanes * vectors + e.outputs * (e.run * (0.8 * s.taps + 0.7) + 4)
         return ceil(e.rows / lanes) * (each + 60)
     else:
-        if step.shift:
-            window, each = (kernels.byte_window << step.wide) - e.run, pairs * (2 if kernels.pick_cost > 1 else 1)
-        else:
-            window, each = (kernels.lane_window << step.wide) // size_of(work), ceil(s.taps)
-        vectors = ceil(e.outputs * e.run / block_fill(lanes, window, e.run, s.step * e.run))
-        each *= kernels.pick_cost * (1.9 if step.wide else 1.1) * (2 if e.rows < 4 else 1)
-        return e.rows * (vectors * (each + 1) + 3)
+        vectors = e.outputs * e.run / block_fill(lanes, pick_window(step, s, e.run, work), e.run, s.step * e.run)
+        picks = ceil(s.taps / 2) if step.shift else ceil(s.taps)
+        loads = (1 if step.near else picks) * (2 if step.wide else 1)
+        each = (pairs if step.shift else picks) * (1.3 if step.wide and kernels.vector_bytes < 64 else 0.65)
+        each = max(each, 1.2 * loads) + 0.2 * (each + loads)
+        each *= kernels.pick_cost * (2 if e.rows < 4 else 1) * (2 if step.shift and kernels.pick_cost > 1 else 1)
+        return e.rows * (ceil(vectors) * (each + 1.2) + 3)
     return e.rows * (e.outputs * (vectors * each + 6) + 3)
 
 
@@ -60,20 +67,20 @@ cdef double choose_kernel(Step* step, const Sampling* s, Extent e, const Recipe*
     cdef Kind work = recipe.work
     cdef double cost, conversions = 0
     cdef int option
-    step.operation, step.wide = BLEND, False
+    step.operation, step.wide, step.near = BLEND, False, False
     cdef double best = pass_cost(step, s, e, work)
     if not in_row:
         return best
     if not step.shift:
         conversions = convert_cost(e.rows * e.inputs * e.run, step.source, work, work)
         conversions += convert_cost(e.rows * e.outputs * e.run, work, step.target, work)
-    for option in range(3):
-        trial.operation, trial.wide = PICK if option < 2 else TRANSPOSE, option == 1
+    for option in range(5):
+        trial.operation, trial.wide, trial.near = PICK if option < 4 else TRANSPOSE, option & 1, option // 2 == 1
         if trial.operation == TRANSPOSE and (step.shift or e.run * s.max_taps > 2**16):
             continue
         if trial.operation == PICK and (recipe.anchored or e.run * s.max_taps > 2**13):
             continue
-        if step.shift and e.run >= kernels.byte_window << trial.wide:
+        if trial.operation == PICK and pick_window(&trial, s, e.run, work) < 1:
             continue
         cost = pass_cost(&trial, s, e, work) + conversions
         if cost < best:

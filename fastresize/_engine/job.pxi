@@ -123,6 +123,7 @@ cdef class Job:
         job.steps = <Step*>(self.layout + 2 * out.ndim)
         choose_steps(job)
         choose_tile(job, most_threads)
+        choose_prefetch(job)
         self.threaded = job.tiles > 1 and worth_threads(job.cycles, most_threads)
         self.nbytes += keep_segments(job) + (0 if affine is None else affine.nbytes)
 
@@ -162,7 +163,7 @@ cdef class Job:
         cdef const Schedule* job = &self.schedule
         names = ("blend", "pick", "transpose", "convert", "normalize", "move")
         steps = [
-            names[step.operation] + "-wide" * step.wide + "-fixed" * bool(step.shift) + f"({step.dim})" * (step.dim >= 0)
+            names[step.operation] + "-wide" * step.wide + "-near" * step.near + "-fixed" * bool(step.shift) + f"({step.dim})" * (step.dim >= 0)
             for step in job.steps[:job.step_count]
         ]
         tile = [f"{dim.tile}/{dim.size}" for dim in job.dims[:job.rank]]

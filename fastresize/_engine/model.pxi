@@ -24,6 +24,8 @@ cdef struct Step:
     Kind target
     int shift  # fraction bits, in a fixed-point pass
     bint wide
+    bint near
+    double cycles  # in each tile, if it is a pass
 
 
 cdef enum Method:
@@ -117,6 +119,10 @@ cdef struct Schedule:
     Py_ssize_t tiles
     int slowest  # the dim whose tile changes least often
     double cycles
+    double pass_cycles  # of one tile
+    bint fetches_input
+    bint fetches_output
+    bint streams
 
 
 cdef void* reserve(Py_ssize_t size) except NULL nogil:
@@ -141,6 +147,18 @@ cdef inline bint is_filtered(const Dim* dim) noexcept nogil:
 
 cdef inline bint is_sampled(const Dim* dim) noexcept nogil:
     return dim.sampling != NULL and dim.sampling.filter == NEAREST
+
+
+cdef inline double input_bytes(const Schedule* job) noexcept nogil:
+    return job.source_high - job.source_low
+
+
+cdef inline double output_bytes(const Schedule* job) noexcept nogil:
+    cdef double size = job.target.size
+    cdef int d
+    for d in range(job.rank):
+        size *= job.dims[d].size
+    return size
 
 
 cdef inline int size_after(const Schedule* job, int step) noexcept nogil:

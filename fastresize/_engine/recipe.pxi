@@ -28,7 +28,8 @@ cdef int fixed_point_shift(const Sampling* s, int passes) noexcept nogil:
 
 cdef double order_cost(const Dim* dims, int rank, const int* order, int innermost, Recipe* recipe, Kind source, Kind target) noexcept nogil:
     cdef double extents[MAX_RANK]
-    cdef double total = 0
+    cdef double cost, total = 0
+    cdef const Sampling* s
     cdef int d, i
     cdef Extent e
     cdef Step step
@@ -41,8 +42,13 @@ cdef double order_cost(const Dim* dims, int rank, const int* order, int innermos
         step.source = source if i == 0 else recipe.work
         step.shift = recipe.shift if i == 0 else 0
         step.target = target if i == recipe.passes - 1 and not step.shift else recipe.work
-        total += choose_kernel(&step, dims[order[i]].sampling, e, recipe, order[i] == innermost and e.run <= MAX_CHANNELS)
-        total += 0.7 * e.rows * e.outputs * e.run / lanes_for(recipe.work)  # the trip through the cache
+        cost = choose_kernel(&step, dims[order[i]].sampling, e, recipe, order[i] == innermost and e.run <= MAX_CHANNELS)
+        cost += 0.7 * e.rows * e.outputs * e.run / lanes_for(recipe.work)  # the trip through the cache
+        for d in range(i + 1, recipe.passes):  # tiles overlap along the outer axes that are still to come
+            s = dims[order[d]].sampling
+            if order[d] != innermost and dims[order[d]].whole_size > 64:
+                cost *= 1 + max(s.taps - s.step, 0.0) / (16 * max(s.step, 1.0))
+        total += cost
         extents[order[i]] = e.outputs
     return total
 
@@ -78,6 +84,7 @@ cdef void choose_order(Recipe* recipe, const Dim* dims, int rank, Kind source, K
         for fixed in range(2 if max(source, target) <= I8 and recipe.work == F32 else 1):
             recipe.shift = fixed_point_shift(dims[order[0]].sampling, recipe.passes) if fixed else 0
             cost = order_cost(dims, rank, order, innermost, recipe, source, target)
+            cost *= 0.01 if K[6] == 1 + place + 10 * fixed else 1
             if best < 0 or cost < best:
                 best, best_shift = cost, recipe.shift
                 for i in range(recipe.passes):

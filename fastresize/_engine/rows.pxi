@@ -28,6 +28,7 @@ cdef struct Walk:
     const char* input_low
     const char* input_high
     Py_ssize_t reach  # 0 where nothing is overread
+    const char* highest  # of the rows so far
     char* tail
     const char* tail_origin  # what the copy starts with, once it is made
 
@@ -57,7 +58,7 @@ cdef void redirect_last_rows(Walk* walk) noexcept nogil:
 
 
 cdef inline void flush(Walk* walk) noexcept nogil:
-    if walk.reach:
+    if walk.reach and walk.input_high - walk.highest < walk.reach:
         redirect_last_rows(walk)
     walk.kernel(walk.job, walk.sources, walk.targets, walk.rows)
     walk.rows = 0
@@ -66,17 +67,19 @@ cdef inline void flush(Walk* walk) noexcept nogil:
 cdef void visit(Walk* walk, int level, char* source, char* target) noexcept nogil:
     cdef Loop loop = walk.loops[level]
     cdef Py_ssize_t i, done = 0
-    cdef int row, rows
+    cdef int row, rows, start
     if level < walk.depth - 1:
         for i in range(loop.extent):
             visit(walk, level + 1, source + (loop.samples[i] if loop.samples != NULL else i) * loop.source_stride, target + i * loop.target_stride)
         return
     while done < loop.extent:
-        rows = <int>min(loop.extent - done, BATCH - walk.rows)
-        for row in range(walk.rows, walk.rows + rows):
+        start = walk.rows
+        rows = <int>min(loop.extent - done, BATCH - start)
+        for row in range(start, start + rows):
             walk.sources[row] = source + (loop.samples[done] if loop.samples != NULL else done) * loop.source_stride
             walk.targets[row] = target + done * loop.target_stride
             done += 1
+        walk.highest = max(walk.highest, walk.sources[start], walk.sources[start + rows - 1])
         walk.rows += rows
         if walk.rows == BATCH:
             flush(walk)
@@ -85,6 +88,7 @@ cdef void visit(Walk* walk, int level, char* source, char* target) noexcept nogi
 cdef inline void walk_rows(Walk* walk, char* source, char* target) noexcept nogil:
     if walk.depth == 0:
         walk.loops[0], walk.depth = Loop(1, 0, 0, NULL), 1
+    walk.highest = source
     visit(walk, 0, source, target)
     if walk.rows:
         flush(walk)

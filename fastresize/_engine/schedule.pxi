@@ -1,5 +1,10 @@
 # The steps that carry a tile from the input, through two alternating buffers, to the output.
 
+cdef enum:
+    STREAMED_OUTPUT_BYTES = 4 << 20
+    LAST_CACHE_BYTES = 28 << 20
+
+
 cdef inline bint is_dense(Strides strides, const Schedule* job, int size) noexcept nogil:
     return strides.channel == size and strides.pixel == job.dims[job.rank - 1].size * size
 
@@ -39,7 +44,7 @@ cdef Move choose_move(const Schedule* job, Strides source, Strides target, int s
 
 
 cdef inline Step* add_step(Schedule* job, Operation operation, Kind source, Kind target) noexcept nogil:
-    job.steps[job.step_count] = Step(operation, -1, source, target, 0, False)
+    job.steps[job.step_count] = Step(operation, -1, source, target, 0, False, False, 0)
     job.step_count += 1
     return &job.steps[job.step_count - 1]
 
@@ -69,20 +74,20 @@ cdef Kind add_passes(Schedule* job) noexcept nogil:
     cdef Step step
     cdef int i, d
     for d in range(job.rank):
-        # The first step reads the input where it lies, so the dim that it resizes skips samples by itself.
         job.dims[d].sparse = job.dims[d].sampling != NULL and skips_samples(job.dims[d].sampling) and (
-            is_sampled(&job.dims[d]) or d < job.rank - 2 and (job.step_count > 0 or job.dims[d].axis != recipe.axes[0])
+            is_sampled(&job.dims[d]) or d < job.rank - 2
         )
     window_extents(job, extents, False)
     for i in range(recipe.passes):
         d = 0
         while job.dims[d].axis != recipe.axes[i]:
             d += 1
-        step = Step(BLEND, d, kind, recipe.work, recipe.shift if i == 0 or recipe.like_pillow else 0, False)
+        step = Step(BLEND, d, kind, recipe.work, recipe.shift if i == 0 or recipe.like_pillow else 0, False, False, 0)
         if recipe.like_pillow:
             step.target = U8
         elif i == recipe.passes - 1 and kind == recipe.work and job.means == NULL:
-            step.target = job.target.kind
+            # A pass stores integers only if they stay within int32.
+            step.target = job.target.kind if job.source.kind <= I16 or job.target.kind > I16 else recipe.work
         choose_kernel(&step, job.dims[d].sampling, extent_of(extents, job.rank, d, job.dims[d].size), recipe, d == job.rank - 2)
         if step.operation != BLEND and not step.shift:
             step.source = step.target = convert(job, kind, recipe.work)
@@ -90,6 +95,12 @@ cdef Kind add_passes(Schedule* job) noexcept nogil:
         add_step(job, BLEND, kind, kind)[0] = step
         extents[d], kind = job.dims[d].size, step.target
     return kind
+
+
+cdef inline bint should_stream(const Schedule* job) noexcept nogil:
+    """When input and output overflow the last cache together, and reading is most of the work."""
+    cdef double read = input_bytes(job), written = output_bytes(job)
+    return STREAMED_OUTPUT_BYTES <= written <= read and read + written >= LAST_CACHE_BYTES
 
 
 cdef void choose_steps(Schedule* job) noexcept nogil:
@@ -110,5 +121,6 @@ cdef void choose_steps(Schedule* job) noexcept nogil:
         kind = convert(job, kind, job.recipe.work)
         add_step(job, NORMALIZE, kind, kind)
     convert(job, kind, wanted.kind)
-    if not only_moves and job.moves[1].method != COPY_RUNS:
+    job.streams = job.recipe.passes and should_stream(job)
+    if not only_moves and job.moves[1].method != COPY_RUNS or job.streams:
         add_step(job, MOVE, wanted.kind, wanted.kind)

@@ -88,7 +88,8 @@ cdef int build_taps(Segment* segment, const Schedule* job, const Dim* dim) excep
         for i in range(n):
             for k in range(taps.count[i]):
                 segment.samples[segment.held + k] = taps.first[i] + k
-            taps.first[i] = segment.held
+            if dim.step > 0:  # the first step reads the input where it lies
+                taps.first[i] = segment.held
             segment.held += taps.count[i]
     taps.weights = <char*>exact
     if job.steps[dim.step].shift:

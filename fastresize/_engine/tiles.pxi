@@ -10,6 +10,8 @@ cdef struct Tile:
     const Segment* segments[MAX_RANK]
     Py_ssize_t extents[MAX_RANK]  # after the steps so far
     Py_ssize_t mean_offset
+    Ahead ahead
+    Py_ssize_t ahead_lines
     const double* pattern_of  # the means that `temp` holds
 
 
@@ -48,6 +50,20 @@ cdef int merge_run(const Tile* tile, const View* source, const View* target, int
     return d
 
 
+cdef inline void blend_in_strips(Walk* walk, Pass* task, const Sampling* s, char* source, char* target) noexcept nogil:
+    """Where outputs share samples, a strip is as wide as lets the samples stay in the first-level cache."""
+    cdef Py_ssize_t left = task.run, strips = 1, width
+    if s.taps > s.step and task.taps.outputs > 1:
+        strips = <Py_ssize_t>ceil(left * size_of(task.source) / max(K[5] * 1024 / (s.taps + s.step), 512.0))
+    width = round_up((left + strips - 1) // strips, 64)
+    while left:
+        task.run = width if left >= width + 64 else left
+        walk_rows(walk, source, target)
+        source += task.run * size_of(task.source)
+        target += task.run * size_of(task.target)
+        left -= task.run
+
+
 cdef void run_step(Tile* tile, int index, const View* source, const View* target) noexcept nogil:
     cdef const Schedule* job = tile.job
     cdef const Step* step = &job.steps[index]
@@ -62,7 +78,7 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
     cdef Pass* task = &copy.unused
     cdef Walk walk
     cdef const Py_ssize_t* samples
-    task[0] = Pass(&identity, NULL, step.source, job.recipe.work, step.target, 0, 0, channels, row.held, 0, step.shift, False, False, tile.temp)
+    task[0] = Pass(&identity, NULL, step.source, job.recipe.work, step.target, 0, 0, channels, row.held, 0, step.shift, False, &tile.ahead, tile.temp)
     walk.job, walk.depth, walk.rows, walk.reach = task, 0, 0, 0
     if step.dim >= 0:
         task.taps, task.anchored = &tile.segments[step.dim].taps, job.recipe.anchored
@@ -70,7 +86,6 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
     if step.operation == BLEND or step.operation == CONVERT:
         walk.kernel = kernels.blend_bytes if step.shift else kernels.blend
         inner = merge_run(tile, source, target, step.dim, first, task)
-        task.prefetch = first and step.operation == BLEND and task.run * size_of(step.source) >= 256
     elif step.operation == TRANSPOSE:
         walk.kernel = kernels.transposed
     elif step.operation == PICK:
@@ -79,9 +94,9 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
         if index < job.step_count - 1:
             task.writable = buffer_pitch(job, task.writable)
     elif move.method == COPY_RUNS:
-        walk.kernel = kernels.copy
         inner = merge_run(tile, source, target, -1, first, task)
         task.writable = task.run * move.size
+        walk.kernel = kernels.stream if job.streams and task.writable >= 16 * CACHE_LINE else kernels.copy
     elif move.method == GATHER_BLOCKS:
         walk.kernel, task.blocks = kernels.gather, &row.moves[index > 0]
         task.writable = tile.extents[last] * move.size * (1 if move.by_channel else channels)
@@ -93,6 +108,9 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
         if d != step.dim:
             samples = tile.segments[d].samples if first else NULL
             add_loop(&walk, Loop(tile.extents[d], source.strides[d], target.strides[d], samples))
+    if step.operation == BLEND:
+        blend_in_strips(&walk, task, job.dims[step.dim].sampling, source.data, target.data)
+        return
     if task.blocks == NULL:
         walk_rows(&walk, source.data, target.data)
         return
@@ -101,7 +119,7 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
     if first:
         walk.input_low, walk.input_high, walk.reach = tile.input_low, tile.input_high, task.blocks.reach
         walk.tail, walk.tail_origin = tile.tail, NULL
-    walk_rows(&walk, source.data + task.blocks.origin.source, target.data + task.blocks.origin.target)
+    walk_rows(&walk, source.data + task.blocks.source_origin, target.data + task.blocks.target_origin)
 
 
 cdef void fill_pattern(const Tile* tile, const double* values, char* pattern, Py_ssize_t period) noexcept nogil:
@@ -142,6 +160,17 @@ cdef void normalize_rows(
     kernels.normalize(job.recipe.work, source_row, target_row, count, tile.temp, scales, period)
 
 
+cdef inline void pace_prefetch(Tile* tile, const Step* step) noexcept nogil:
+    """Each pass fetches a share of the next tile, by its share of the time."""
+    cdef double vectors = 1 / lanes_for(tile.job.recipe.work) / FETCH_VECTORS
+    cdef int d
+    tile.ahead.pace = 0
+    if step.cycles and tile.ahead.run.start != NULL:
+        for d in range(tile.job.rank):
+            vectors *= tile.extents[d]
+        tile.ahead.pace = <int>ceil(min(tile.ahead_lines * step.cycles / tile.job.pass_cycles / vectors, 1024.0))
+
+
 cdef void run_tile(Tile* tile, const View* source, const View* target) noexcept nogil:
     cdef const Schedule* job = tile.job
     cdef View buffers[2]
@@ -155,6 +184,7 @@ cdef void run_tile(Tile* tile, const View* source, const View* target) noexcept 
         if index < job.step_count - 1:
             lay_out_buffer(&buffers[index & 1], tile, index)
             written = &buffers[index & 1]
+        pace_prefetch(tile, &job.steps[index])
         if job.steps[index].operation == NORMALIZE:
             tile.pattern_of = NULL
             normalize_rows(tile, 0, source, written, source.data, written.data, tile.mean_offset, index == 0)
@@ -172,12 +202,22 @@ cdef inline const Segment* find_segment(const Schedule* job, int d, Py_ssize_t i
     return spare
 
 
+cdef inline void find_tile(const Schedule* job, Py_ssize_t number, Py_ssize_t* indices) noexcept nogil:
+    cdef int d
+    for d in range(job.rank - 1, -1, -1):
+        if d != job.slowest:
+            indices[d], number = number % job.dims[d].tiles, number // job.dims[d].tiles
+    indices[job.slowest] = number
+
+
 cdef int run_tiles(const Schedule* job, char* x, char* out, char* scratch, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
     cdef Segment spares[MAX_RANK]
     cdef Tile tile
     cdef View source, target
     cdef const Dim* dim
-    cdef Py_ssize_t number, rest, index, per_slowest = job.tiles // job.dims[job.slowest].tiles
+    cdef Py_ssize_t number, index
+    cdef Py_ssize_t indices[MAX_RANK]
+    cdef Runs runs
     cdef int d
     x += job.source_offset
     tile.job, tile.input_low, tile.input_high = job, x + job.source_low, x + job.source_high
@@ -187,20 +227,25 @@ cdef int run_tiles(const Schedule* job, char* x, char* out, char* scratch, Py_ss
     for d in range(job.rank):
         source.strides[d], target.strides[d] = job.dims[d].source_stride, job.dims[d].target_stride
         spares[d].outputs = spares[d].index = spares[d].owned_count = 0
+    find_tile(job, start, indices)
     try:
         for number in range(start, stop):
-            source.data, target.data, tile.mean_offset, rest = x, out + job.target_offset, 0, number % per_slowest
-            for d in range(job.rank - 1, -1, -1):
-                dim = &job.dims[d]
-                if d == job.slowest:
-                    index = number // per_slowest
-                else:
-                    index, rest = rest % dim.tiles, rest // dim.tiles
+            source.data, target.data, tile.mean_offset = x, out + job.target_offset, 0
+            for d in range(job.rank):
+                dim, index = &job.dims[d], indices[d]
                 tile.segments[d] = find_segment(job, d, index, &spares[d])
                 tile.extents[d] = tile.segments[d].held
                 source.data += (tile.segments[d].start - dim.input_start) * dim.source_stride
                 target.data += index * dim.tile * dim.target_stride
                 tile.mean_offset += index * dim.tile * dim.mean_stride
+            find_tile(job, number + 1, indices)
+            runs.count = runs.lines = 0
+            if job.fetches_output:
+                add_output_runs(&runs, job, target.data, tile.segments)
+            if job.fetches_input and number + 1 < job.tiles:
+                add_input_runs(&runs, job, x, indices)
+            runs.runs[runs.count].start = NULL
+            tile.ahead.run, tile.ahead.later, tile.ahead_lines = runs.runs[0], &runs.runs[1], runs.lines
             run_tile(&tile, &source, &target)
     finally:
         for d in range(job.rank):

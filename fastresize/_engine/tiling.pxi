@@ -16,18 +16,31 @@ cdef struct Footprint:
     double tables
 
 
-cdef Footprint measure_tile(const Schedule* job) noexcept nogil:
+cdef double traffic_cost(const Schedule* job, const double* extents, int size) noexcept nogil:
+    """For reading or writing a tile of an array."""
+    cdef double run = size, runs = 1
+    cdef bint split = False
+    cdef int d
+    for d in range(job.rank - 1, -1, -1):
+        if split:
+            runs *= extents[d]
+        else:
+            run *= extents[d]
+        split |= job.dims[d].tile < job.dims[d].size
+    return runs * (K[1] + run / 32)
+
+
+cdef Footprint measure_tile(Schedule* job) noexcept nogil:
     cdef double extents[MAX_RANK]
     cdef Footprint tile = Footprint(200, 0, 0, 0, 0)
     cdef int i, last = job.rank - 2
     cdef const Dim* row = &job.dims[last]
     cdef const Dim* dim
-    cdef const Step* step
+    cdef Step* step
     cdef Extent e
-    cdef double channels = row[1].size, lanes = lanes_for(job.recipe.work), elements, split_row = SPLIT_ROW_CYCLES * (row.tile < row.size)
+    cdef double channels = row[1].size, lanes = lanes_for(job.recipe.work), elements
     window_extents(job, extents, True)
-    e = extent_of(extents, job.rank, last, 0)
-    tile.cycles += e.rows * (split_row + e.inputs * channels * job.source.size / 32)
+    tile.cycles += traffic_cost(job, extents, job.source.size)
     for i in range(job.step_count):
         step = &job.steps[i]
         elements = extents[last] * channels
@@ -36,7 +49,8 @@ cdef Footprint measure_tile(const Schedule* job) noexcept nogil:
             e = extent_of(extents, job.rank, step.dim, dim.tile)
             if step.dim < last and is_filtered(row):  # padded rows do not merge into one run
                 e.rows, e.run = e.rows * e.run / elements, elements
-            tile.cycles += pass_cost(step, dim.sampling, e, job.recipe.work)
+            step.cycles = pass_cost(step, dim.sampling, e, job.recipe.work)
+            tile.cycles += step.cycles
             tile.tables += dim.tile * (dim.sampling.max_taps + 2) * (e.run * 4 if step.operation == PICK else 8)
             extents[step.dim] = dim.tile
         if step.operation == PICK:
@@ -52,7 +66,7 @@ cdef Footprint measure_tile(const Schedule* job) noexcept nogil:
             tile.cycles += e.rows * (8 + 1.2 * elements / lanes)
         if i < job.step_count - 1:
             tile.buffer = max(tile.buffer, e.rows * buffer_pitch(job, <Py_ssize_t>min(e.inputs * channels * size_after(job, i), 2.0**60)))
-    tile.cycles += e.rows * (split_row + e.inputs * channels * job.target.size / 32)
+    tile.cycles += traffic_cost(job, extents, job.target.size)
     for i in range(job.rank):
         if job.dims[i].sparse:
             tile.tables += 32 * job.dims[i].tile
@@ -83,8 +97,8 @@ cdef double total_cycles(const Schedule* job, Footprint tile) noexcept nogil:
 
 cdef double tiling_cost(const Schedule* job, Footprint tile, double most_cycles) noexcept nogil:
     cdef double size = bytes_of(tile, job), cost = total_cycles(job, tile)
-    if size > CACHE_BYTES:
-        cost *= 1 + 0.25 * log2(size / CACHE_BYTES)
+    if size > K[0] * 1024:
+        cost *= 1 + K[3] * log2(size / K[0] / 1024)
     return cost * max(1.0, size / MAX_TILE_BYTES) * max(1.0, tile.cycles / most_cycles)
 
 
@@ -112,7 +126,7 @@ cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
     if worth_threads(tile.cycles, threads):
         most_cycles = min(most_cycles, tile.cycles / (TILES_PER_THREAD * threads))
     best = tiling_cost(job, tile, most_cycles)
-    while tile.cycles > most_cycles or bytes_of(tile, job) > CACHE_BYTES:
+    while tile.cycles > most_cycles or bytes_of(tile, job) > K[0] * 1024:
         chosen = -1
         for d in range(job.rank - 1):
             before = job.dims[d].tile
@@ -126,6 +140,11 @@ cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
         if chosen < 0:
             break
         job.dims[chosen].tile = halve(job, chosen)
+    for d in range(job.rank):
+        if FT[d]: job.dims[d].tile = min(FT[d], job.dims[d].size)
+    tile = measure_tile(job)
+    for d in range(job.step_count):
+        job.pass_cycles += job.steps[d].cycles
     job.cycles, job.tiles = total_cycles(job, tile), 1
     job.buffer_bytes = round_up(<Py_ssize_t>min(tile.buffer, 2.0**56), MAX_VECTOR_BYTES)
     job.temp_bytes = round_up(<Py_ssize_t>min(tile.temp, 2.0**56), MAX_VECTOR_BYTES)

@@ -73,7 +73,8 @@ cdef inline void blend_byte_vector(
 
 cdef inline void blend_byte_rows(const Pass* job, char** sources, char** targets, int rows, Fixed fixed) noexcept nogil:
     cdef Taps table = job.taps[0]
-    cdef Py_ssize_t i, at, taps, ahead, step = job.source_step, run = job.run, target_size = 1 if fixed.to_bytes else 4
+    cdef Ahead ahead = job.ahead[0]
+    cdef Py_ssize_t i, at, taps, step = job.source_step, run = job.run, target_size = 1 if fixed.to_bytes else 4
     cdef int row, shift = job.shift
     cdef vec unit = unit_of(shift)
     cdef const char* source
@@ -85,39 +86,41 @@ cdef inline void blend_byte_rows(const Pass* job, char** sources, char** targets
             target = targets[row] + i * job.target_step
             weights = <const int*>(table.weights + i * table.pitch)
             taps = table.count[i]
-            ahead = samples_ahead(&table, i) if job.prefetch else 0
             if run < VECTOR_BYTES:
                 blend_byte_vector(fixed, source, target, run, step, weights, taps, shift, unit)
                 continue
             at = 0
             while at < run:
                 at = min(at, run - VECTOR_BYTES)
-                prefetch_taps(source + at, VECTOR_BYTES, step, taps, ahead)
+                fetch_ahead(&ahead)
                 blend_byte_vector(
                     fixed, source + at, target + at * target_size, VECTOR_BYTES, step, weights, taps, shift, unit
                 )
                 at += VECTOR_BYTES
+    job.ahead[0] = ahead
 
 
 cdef inline void pick_byte_rows(
-    const Pass* job, char** sources, char** targets, int rows, Fixed fixed, bint wide, Py_ssize_t pairs
+    const Pass* job, char** sources, char** targets, int rows, Fixed fixed, bint wide, bint near, Py_ssize_t pairs
 ) noexcept nogil:
     cdef Sum total[ROW_GROUP]
     cdef const char* source[ROW_GROUP]
     cdef char* target[ROW_GROUP]
-    cdef const Block* offsets = job.blocks.offsets
+    cdef const Py_ssize_t* windows = job.blocks.windows
     cdef const char* vectors = job.blocks.vectors
-    cdef Py_ssize_t b, k, at, step = 2 * job.source_step, writable = job.writable
+    cdef Py_ssize_t b, k, at, step = 2 * job.source_step, writable = job.writable, written = 0, advance = job.blocks.advance
     cdef Py_ssize_t size = VECTOR_BYTES // 4 if fixed.to_bytes else VECTOR_BYTES
     cdef int row, shift = job.shift
     cdef vec index, pair, high, low, unit = unit_of(shift)
     cdef vec result[ROW_GROUP]
+    cdef vec onward = v_splat_i32(<int>step * 0x10001)
+    cdef Ahead ahead = job.ahead[0]
     for row in range(rows):
         source[row], target[row] = sources[row], targets[row]
     for b in range(job.blocks.count):
         index = v_load(vectors)
         vectors += VECTOR_BYTES
-        at = offsets[b].source
+        at = windows[b]
         for row in range(rows):
             total[row].high = total[row].low = v_splat_i32(0)
         for k in range(pairs):
@@ -127,11 +130,17 @@ cdef inline void pick_byte_rows(
             for row in range(rows):
                 pair = v_pick_words(source[row] + at, index, wide)
                 add_pair(fixed, &total[row], v_xor(pair, v_splat_i32(0x800080)) if fixed.is_signed else pair, high, low, False)
-            at += step
+            if near:
+                index = v_add_i32(index, onward)
+            else:
+                at += step
         for row in range(rows):
             pair = finish_sum(fixed, total[row], shift, unit)
             result[row] = v_narrow_u8(pair, pair, pair, pair) if fixed.to_bytes else pair
-        store_block(target, result, rows, offsets[b].target, size, writable)
+        store_block(target, result, rows, written, size, writable)
+        written += advance
+        fetch_ahead(&ahead)
+    job.ahead[0] = ahead
 
 
 cdef inline void pick_byte_groups(
@@ -141,14 +150,16 @@ cdef inline void pick_byte_groups(
     cdef int row = 0
     while row + ROW_GROUP <= rows:
         if pairs == 1 and not fixed.split:
-            pick_byte_rows(job, sources + row, targets + row, ROW_GROUP, fixed, wide, 1)
-        elif pairs == 2 and not fixed.split:
-            pick_byte_rows(job, sources + row, targets + row, ROW_GROUP, fixed, wide, 2)
+            pick_byte_rows(job, sources + row, targets + row, ROW_GROUP, fixed, wide, False, 1)
+        elif pairs == 2 and job.blocks.near and not fixed.split:
+            pick_byte_rows(job, sources + row, targets + row, ROW_GROUP, fixed, wide, True, 2)
+        elif job.blocks.near:
+            pick_byte_rows(job, sources + row, targets + row, ROW_GROUP, fixed, wide, True, pairs)
         else:
-            pick_byte_rows(job, sources + row, targets + row, ROW_GROUP, fixed, wide, pairs)
+            pick_byte_rows(job, sources + row, targets + row, ROW_GROUP, fixed, wide, False, pairs)
         row += ROW_GROUP
     for row in range(row, rows):
-        pick_byte_rows(job, sources + row, targets + row, 1, fixed, wide, pairs)
+        pick_byte_rows(job, sources + row, targets + row, 1, fixed, wide, False, pairs)
 
 
 cdef inline void fixed_rows(const Pass* job, char** sources, char** targets, int rows, Fixed fixed, bint picks) noexcept nogil:

@@ -18,6 +18,8 @@ cdef enum:
     PILLOW_SHIFT = 22  # fraction bits of Pillow's weights
     SPLIT_SHIFT = 12  # a fixed-point weight too big for int16 is stored as (high << SPLIT_SHIFT) + low
     MAX_VECTOR_BYTES = 64
+    CACHE_LINE = 64
+    FETCH_VECTORS = 4
 
 cdef inline int size_of(Kind kind) noexcept nogil:
     return 1 if kind <= I8 else 2 if kind <= BF16 else 4 if kind <= I32 else 8
@@ -33,23 +35,33 @@ cdef struct Taps:
     bint has_zeros
     bint split
 
-# Byte offsets in a row: one window of the source yields up to one vector of the target.
-cdef struct Block:
-    Py_ssize_t source
-    Py_ssize_t target
-
-# Each block owns an index vector and then, unless it only copies, its weight vectors.
-# Blocks are stored in order, so each one overwrites the unused lanes of the one before.
+# A row in blocks: each turns one window of the source into the next `advance` bytes of the target.
+# It stores a whole vector, and the next block overwrites the excess. Were the advance looked up too, every
+# load would wait for that store's address on processors with speculative store bypass turned off.
+# A block owns an index vector and then, unless it only copies, its weight vectors.
 cdef struct Blocks:
     Py_ssize_t count
-    Block* offsets
+    Py_ssize_t advance
+    Py_ssize_t* windows  # in bytes from source_origin
     char* vectors
     Py_ssize_t taps
-    Block origin  # of the offsets, from a row's first pixel
+    Py_ssize_t source_origin  # in bytes from a row's first pixel
+    Py_ssize_t target_origin
     Py_ssize_t reach  # from the origin to the end of the last window
     bint wide
+    bint near  # one window holds every tap
     bint bytewise
     bint split
+
+cdef struct Run:
+    char* start
+    char* end
+
+# A cursor over runs of memory to prefetch.
+cdef struct Ahead:
+    Run run
+    Run* later  # ends with a NULL start
+    int pace  # cache lines for every FETCH_VECTORS vectors written
 
 cdef struct Pass:
     const Taps* taps
@@ -64,7 +76,7 @@ cdef struct Pass:
     Py_ssize_t writable  # bytes of a target row that may be written
     int shift  # fraction bits of fixed-point weights
     bint anchored  # sum differences from the first tap, which keeps 64-bit constants exact
-    bint prefetch
+    Ahead* ahead
     char* temp
 
 ctypedef void (*Kernel)(const Pass* job, char** sources, char** targets, int rows) noexcept nogil
@@ -86,4 +98,5 @@ cdef struct Kernels:
     Kernel transposed
     Kernel gather
     Kernel copy
+    Kernel stream
     Normalizer normalize

@@ -88,9 +88,9 @@ cdef inline vec to_f64(Kind kind, vec raw) noexcept nogil:
     return v_load(<char*>&result)
 
 
-cdef inline vec round_to_i32(vec v) noexcept nogil:
-    # The cap keeps huge values from wrapping to INT32_MIN before they are saturated.
-    return v_f32_to_i32(v_min_f32(v_splat_f32(65535), v))
+cdef inline vec cap_for(Kind work, Kind kind, vec v) noexcept nogil:
+    """Keep huge values from wrapping to INT32_MIN before they are saturated."""
+    return v_min_f32(v_splat_f32(65535), v) if work == F32 and kind <= I16 else v
 
 
 cdef inline vec round_to_bf16(vec v) noexcept nogil:
@@ -102,13 +102,13 @@ cdef inline vec round_to_bf16(vec v) noexcept nogil:
 cdef inline vec from_f32(Kind kind, vec a, vec b, vec c, vec d) noexcept nogil:
     """As many of a, b, c and d as fill one vector of `kind`."""
     if kind == U8:
-        return v_narrow_u8(round_to_i32(a), round_to_i32(b), round_to_i32(c), round_to_i32(d))
+        return v_narrow_u8(v_f32_to_i32(a), v_f32_to_i32(b), v_f32_to_i32(c), v_f32_to_i32(d))
     if kind == I8:
-        return v_narrow_i8(round_to_i32(a), round_to_i32(b), round_to_i32(c), round_to_i32(d))
+        return v_narrow_i8(v_f32_to_i32(a), v_f32_to_i32(b), v_f32_to_i32(c), v_f32_to_i32(d))
     if kind == U16:
-        return v_narrow_u16(round_to_i32(a), round_to_i32(b))
+        return v_narrow_u16(v_f32_to_i32(a), v_f32_to_i32(b))
     if kind == I16:
-        return v_narrow_i16(round_to_i32(a), round_to_i32(b))
+        return v_narrow_i16(v_f32_to_i32(a), v_f32_to_i32(b))
     if kind == F16:
         return v_narrow_f16(a, b)
     return v_narrow_i16(round_to_bf16(a), round_to_bf16(b)) if kind == BF16 else a
@@ -139,7 +139,7 @@ cdef inline vec from_f64(Kind kind, vec v) noexcept nogil:
             result.u64[i] = UINT64_MAX if x >= 2.0**64 else <uint64_t>round_within(x, 0, 2.0**64)
         else:
             result.i64[i] = INT64_MAX if x >= 2.0**63 else <int64_t>round_within(x, -(2.0**63), 2.0**63)
-    v = v_load(<char*>&result)
+    v = cap_for(F32, kind, v_load(<char*>&result))
     return from_f32(kind, v, v, v, v)
 
 
@@ -148,17 +148,14 @@ cdef inline vec load(Kind work, Kind kind, const char* p, Py_ssize_t count) noex
     return to_f32(kind, raw) if work == F32 else to_f64(kind, raw)
 
 
-cdef inline void store(Kind work, Kind kind, char* p, vec v, Py_ssize_t count) noexcept nogil:
-    write(p, from_f32(kind, v, v, v, v) if work == F32 else from_f64(kind, v), count * size_of(kind))
-
-
-cdef inline void store_four(Kind work, Kind kind, char* p, const vec* v) noexcept nogil:
-    cdef int i
-    if work == F32 and size_of(kind) == 1:
-        v_store(p, from_f32(kind, v[0], v[1], v[2], v[3]))
-    elif work == F32 and size_of(kind) == 2:
-        v_store(p, from_f32(kind, v[0], v[1], v[0], v[1]))
-        v_store(p + VECTOR_BYTES, from_f32(kind, v[2], v[3], v[2], v[3]))
-    else:
-        for i in range(4):
-            store(work, kind, p + i * lanes_of(work) * size_of(kind), v[i], lanes_of(work))
+cdef inline void store_vectors(Kind work, Kind kind, char* p, const vec* v, int vectors, Py_ssize_t count) noexcept nogil:
+    """Store 1, 2 or 4 vectors of `count` lanes, or 3 of the working type."""
+    cdef int i = 0, packed = min(vectors, 4 // size_of(kind)) if work == F32 else 1
+    cdef vec narrow
+    while i < vectors:
+        if work == F32:
+            narrow = from_f32(kind, v[i], v[i + 1 % packed], v[i + 2 % packed], v[i + 3 % packed])
+        else:
+            narrow = from_f64(kind, v[i])
+        write(p + i * count * size_of(kind), narrow, packed * count * size_of(kind))
+        i += packed

@@ -3,13 +3,15 @@
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport rint
 from libc.stdint cimport (
-    INT32_MAX, INT32_MIN, INT64_MAX, INT64_MIN, UINT32_MAX, UINT64_MAX, int32_t, int64_t, uint32_t, uint64_t,
+    INT32_MAX, INT32_MIN, INT64_MAX, INT64_MIN, UINT32_MAX, UINT64_MAX, int32_t, int64_t, uint32_t, uint64_t, uintptr_t,
 )
+from libc.string cimport memcpy
 
 from fastresize._kernels.interface cimport *
 from fastresize._kernels.vector cimport *
 
 include "lanes.pxi"
+include "ahead.pxi"
 include "blend.pxi"
 include "pick.pxi"
 include "fixed.pxi"
@@ -18,7 +20,7 @@ include "gather.pxi"
 include "normalize.pxi"
 
 cdef Kernels table = Kernels(
-    VECTOR_BYTES, LANE_WINDOW, BYTE_WINDOW, PICK_COST, blend, blend_bytes, pick, pick_bytes, transposed, gather, copy, normalize
+    VECTOR_BYTES, LANE_WINDOW, BYTE_WINDOW, PICK_COST, blend, blend_bytes, pick, pick_bytes, transposed, gather, copy, stream, normalize
 )
 
 kernels = PyCapsule_New(&table, "fastresize.kernels", NULL)

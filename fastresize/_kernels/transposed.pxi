@@ -43,7 +43,6 @@ cdef inline void transposed_rows(const Pass* job, char** sources, char** targets
     cdef Pass across = job[0]
     across.run = job.run * lanes
     across.source_step = across.target_step = job.run * VECTOR_BYTES
-    across.prefetch = False
     while row < rows:
         for i in range(lanes):  # a short group repeats its last row
             source[i], target[i] = sources[min(row + i, rows - 1)], targets[min(row + i, rows - 1)]

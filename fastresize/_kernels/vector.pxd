@@ -21,6 +21,10 @@ cdef extern from "vector/vector.h" nogil:
     void v_store_quarter(char* p, vec v)
     void v_store_part(char* p, vec v, Py_ssize_t bytes)
     void v_prefetch(const char* p)
+    void v_stream(char* p, vec v)  # an aligned store that bypasses the caches, visible after v_end_streams
+    void v_end_streams()
+
+    vec v_hold(vec v)  # v, kept in a register: compilers would repeat a load that spans two cache lines
 
     vec v_splat_i32(int x)
     vec v_splat_f32(float x)

@@ -40,7 +40,14 @@ PRIMITIVE vec v_replace_nan(vec v, vec replacement) {
     return _mm512_mask_mov_epi32(v, _mm512_cmp_ps_mask(AS_F32(v), AS_F32(v), _CMP_UNORD_Q), replacement);
 }
 PRIMITIVE vec v_dot(vec a, vec b) { return _mm512_madd_epi16(a, b); }
-PRIMITIVE vec v_add_dot(vec sum, vec a, vec b) { return _mm512_dpwssd_epi32(sum, a, b); }
+PRIMITIVE vec v_add_dot(vec sum, vec a, vec b) {
+#if defined(__GNUC__) && !defined(__clang__) /* GCC copies the intrinsic's sum twice on each turn of a loop */
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+#else
+    return _mm512_dpwssd_epi32(sum, a, b);
+#endif
+}
 
 PRIMITIVE vec v_narrow_f16(vec a, vec b) {
     vec low = _mm512_castsi256_si512(_mm512_cvtps_ph(AS_F32(a), _MM_FROUND_TO_NEAREST_INT));

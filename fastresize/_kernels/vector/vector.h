@@ -27,3 +27,10 @@
 #else
 #include "portable.h"
 #endif
+
+PRIMITIVE vec v_hold(vec v) {
+#if defined(__GNUC__) && VECTOR_BYTES > 16
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}

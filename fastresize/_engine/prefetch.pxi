@@ -1,0 +1,82 @@
+# Lists the runs of memory that a tile touches, for the kernels to fetch ahead of time.
+
+cdef enum:
+    MAX_RUNS = 1024
+    FETCHED_BYTES = 8 << 20  # a smaller array tends to be in some cache, and fetching it only costs time
+
+
+cdef struct Runs:
+    Pass unused  # lets note_runs be a Kernel
+    Py_ssize_t run_bytes
+    Py_ssize_t lines
+    int count
+    Run runs[MAX_RUNS + 1]
+
+
+cdef void choose_prefetch(Schedule* job) noexcept nogil:
+    """The hardware follows whole rows by itself, if only a few are read at once."""
+    cdef const Dim* row = &job.dims[job.rank - 2]
+    cdef bint scattered = row.tile < row.size
+    if job.recipe.passes == 0:
+        return
+    if job.steps[0].operation == BLEND:
+        scattered |= job.dims[job.steps[0].dim].sampling.taps > 4
+    job.fetches_input = scattered and input_bytes(job) > FETCHED_BYTES
+    job.fetches_output = not job.streams and output_bytes(job) > FETCHED_BYTES + (2 << 20)
+
+
+cdef void note_runs(const Pass* job, char** starts, char** _same, int rows) noexcept nogil:
+    cdef Runs* runs = <Runs*>job
+    cdef int row
+    for row in range(min(rows, MAX_RUNS - runs.count)):
+        runs.runs[runs.count].start = starts[row] - (<uintptr_t>starts[row] & (CACHE_LINE - 1))
+        runs.runs[runs.count].end = starts[row] + runs.run_bytes
+        runs.count += 1
+        runs.lines += runs.run_bytes // CACHE_LINE + 1
+
+
+cdef void add_runs(Runs* runs, char* data, const Loop* loops, int rank, int item_size) noexcept nogil:
+    cdef Walk walk
+    cdef int d
+    runs.run_bytes = item_size
+    while rank and loops[rank - 1].samples == NULL and llabs(loops[rank - 1].source_stride) < runs.run_bytes + CACHE_LINE:
+        rank -= 1
+        data += min(0, (loops[rank].extent - 1) * loops[rank].source_stride)
+        runs.run_bytes += (loops[rank].extent - 1) * llabs(loops[rank].source_stride)
+    if runs.run_bytes < 2 * CACHE_LINE:
+        return
+    walk.kernel, walk.job, walk.depth, walk.rows, walk.reach = note_runs, &runs.unused, 0, 0, 0
+    for d in range(rank):
+        add_loop(&walk, loops[d])
+    walk_rows(&walk, data, data)
+
+
+cdef void add_output_runs(Runs* runs, const Schedule* job, char* data, const Segment** segments) noexcept nogil:
+    cdef Loop loops[MAX_RANK]
+    cdef int d
+    for d in range(job.rank):
+        loops[d] = Loop(segments[d].outputs, job.dims[d].target_stride, 0, NULL)
+    add_runs(runs, data, loops, job.rank, job.target.size)
+
+
+cdef void add_input_runs(Runs* runs, const Schedule* job, char* x, const Py_ssize_t* indices) noexcept nogil:
+    cdef Loop loops[MAX_RANK]
+    cdef const Dim* dim
+    cdef const Segment* segment
+    cdef Py_ssize_t start
+    cdef int d
+    for d in range(job.rank):
+        dim = &job.dims[d]
+        start = indices[d] * dim.tile
+        loops[d] = Loop(min(dim.tile, dim.size - start), dim.source_stride, 0, NULL)
+        if dim.sampling != NULL:
+            if indices[d] >= dim.built:
+                return
+            segment = &dim.segments[indices[d]]
+            start, loops[d].extent = segment.start - dim.input_start, segment.span
+            if d < job.rank - 2:
+                loops[d].extent, loops[d].samples = segment.held, segment.samples
+            elif (dim.sampling.step - dim.sampling.taps) * llabs(dim.source_stride) > 2 * CACHE_LINE:
+                return
+        x += start * dim.source_stride
+    add_runs(runs, x, loops, job.rank, job.source.size)
