@@ -1,0 +1,195 @@
+"""Living in other people's processes: forks, threads, signals and memory limits."""
+
+import importlib.util
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from processes import python
+
+from fastresize import Plan, _engine, _runner, _threads, resize
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="uses fork and /proc")
+teams = pytest.mark.skipif(_threads.team_size(None) < 2, reason="needs OpenMP and two processors")
+torch = pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="needs PyTorch")
+
+PRELUDE = """
+import hashlib, os, signal, numpy as np
+signal.alarm(120)
+x = np.random.default_rng(0).random((900, 900), np.float32)
+
+def digest():
+    import fastresize
+    return hashlib.sha256(fastresize.resize(x, (1300, 1300), mode="cubic", threads=2)).hexdigest()
+
+def in_child(then):
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        print(digest(), flush=True)
+        then()
+        os._exit(0)
+    assert os.waitpid(child, 0)[1] == 0
+"""
+RUN_TORCH = "import torch; torch.set_num_threads(2); torch.rand(2000, 2000).exp().sum()\n"
+
+
+@linux
+@pytest.mark.parametrize(
+    "before",
+    [
+        pytest.param("digest()\n", id="after-us"),
+        pytest.param(RUN_TORCH, marks=torch, id="first-imported-in-the-child"),
+        pytest.param(RUN_TORCH + "digest()\n", marks=torch, id="torch-first"),
+        pytest.param("digest()\n" + RUN_TORCH, marks=torch, id="torch-second"),
+        pytest.param("import fastresize\n" + RUN_TORCH, marks=torch, id="imported-but-unused"),
+    ],
+)
+def test_a_child_and_a_grandchild_get_the_parents_bytes(before):
+    digests = python(PRELUDE + before + "in_child(lambda: in_child(lambda: None)); print(digest())").split()
+    assert len(digests) == 3
+    assert len(set(digests)) == 1
+
+
+@linux
+@torch
+@pytest.mark.parametrize("before", [RUN_TORCH, RUN_TORCH + "digest()\n", "digest()\n" + RUN_TORCH])
+def test_data_loader_workers(before):
+    loader = "torch.utils.data.DataLoader(range(4), num_workers=2, collate_fn=lambda _: digest(), timeout=60, multiprocessing_context='fork')"
+    assert python(PRELUDE + before + f"print(list({loader}) == [digest()] * 4)") == "True"
+
+
+@linux
+@teams
+@pytest.mark.parametrize(
+    ("setup", "environment", "started"),
+    [
+        ("", {"OMP_NUM_THREADS": "2"}, 1),
+        ("", {"OMP_NUM_THREADS": "1"}, 0),
+        ("import threadpoolctl; threadpoolctl.threadpool_limits(1)", {}, 0),
+        ("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])", {}, 0),
+        ("fastresize._threads.cgroup_quota = lambda *_: 1", {}, 0),
+    ],
+)
+def test_the_default_thread_count_respects_limits(setup, environment, started):
+    code = f"""
+        import os, numpy as np, fastresize
+        {setup}
+        before = len(os.listdir("/proc/self/task"))
+        fastresize.resize(np.ones((900, 900)), (1300, 1300), mode="cubic")
+        print(len(os.listdir("/proc/self/task")) - before)
+    """
+    assert int(python(code, **environment)) == started
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "expected"),
+    [
+        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "350000 100000"}, 3),
+        ("0::/hidden/by/the/container", {"cpu.max": "50000 100000"}, 1),
+        ("0::/", {"cpu.max": "max 100000"}, sys.maxsize),
+        ("3:memory:/\n2:cpu,cpuacct:/", {"cpu,cpuacct/cpu.cfs_quota_us": "400", "cpu,cpuacct/cpu.cfs_period_us": "100"}, 4),
+        ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, sys.maxsize),
+    ],
+)
+def test_cgroup_quota(membership, files, expected, tmp_path):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert _threads.cgroup_quota(membership, tmp_path) == expected
+
+
+@linux
+def test_sixteen_threads_get_right_results_from_at_most_one_more_team():
+    x = np.random.default_rng(0).random((700, 700), np.float32)
+    plan = Plan(x.shape, x.dtype, (1500, 1500), mode="cubic")
+    expected = [resize(x, (1500, 1500 + extra), mode="cubic", threads=1) for extra in range(3)]
+
+    def work(turn):
+        assert_array_equal(plan(x), expected[0])
+        assert_array_equal(resize(x, (1500, 1500 + turn % 3), mode="cubic"), expected[turn % 3])
+
+    before = len(os.listdir("/proc/self/task"))
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(work, range(48)))
+        assert len(os.listdir("/proc/self/task")) <= before + 16 + _threads.team_size(None)
+
+
+@linux
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_stops_a_call_that_would_take_hours(threads):
+    code = f"""
+        import signal, numpy as np, fastresize
+        x = np.broadcast_to(np.ones((500, 500), np.float32), (10**8, 500, 500))
+        out = np.empty((10**8, 1, 1), np.uint8)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        try:
+            fastresize.resize(x, (1, 1), axes=(1, 2), mode="linear", antialias=True, out=out, threads={threads})
+        except KeyboardInterrupt:
+            print(out[0, 0, 0], fastresize.resize(np.arange(2), 4))
+    """
+    assert python(code) == "1 [0 0 1 1]"
+
+
+@linux
+def test_hopeless_sizes_fail_cleanly_under_an_address_space_cap():
+    code = """
+        import resource, numpy as np, fastresize
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+        small, long = np.ones((4, 4), np.float32), np.broadcast_to(np.float32(1), (4, 2**33))
+        calls = [
+            (small, {"sizes": (2**40, 2**40)}), (small, {"scales": (1e30, 1)}), (small, {"sizes": (2**20, 2**20)}),
+            (small, {"sizes": (1, 2**31)}), (long, {"sizes": (9, 1), "antialias": 1}),
+        ]
+        for turn in range(500):
+            for x, options in calls:
+                try:
+                    fastresize.resize(x, mode="linear", **options)
+                except (ValueError, MemoryError):
+                    continue
+                raise AssertionError(options)
+            pages = int(open("/proc/self/statm").read().split()[0])
+            first = pages if turn == 0 else first
+        print(pages - first < 64, fastresize.resize(small, (2, 2)).sum())
+    """
+    assert python(code, OPENBLAS_NUM_THREADS="1") == "True 4.0"
+
+
+def test_the_cache_is_bounded_in_bytes():
+    from fastresize._api import _cache
+
+    x = np.ones(90_001, np.float32)
+    for size in range(100_000, 100_040):
+        resize(x, size, mode="linear")
+    kept = [entry.nbytes for entry in _cache.entries.values() if isinstance(entry, _engine.Job)]
+    assert _runner.CACHE_BYTES / 2 < sum(kept) <= _runner.CACHE_BYTES
+
+
+def test_jobs_big_enough_to_stream_and_prefetch_equal_their_windows():
+    rng = np.random.default_rng(0)
+    for dtype, shape, sizes in [("f4", (1500, 1400, 3), (701, 903)), ("u1", (2500, 1400, 3), (300, 171)), ("f4", (99, 99, 3), (999, 999))]:
+        x = rng.integers(256, size=shape).astype(dtype)
+        options = {"axes": (0, 1), "mode": "cubic", "antialias": 1}
+        strips = [resize(x, sizes, window=np.s_[top : top + 50], **options) for top in range(0, sizes[0], 50)]
+        assert_array_equal(resize(x, sizes, **options), np.concatenate(strips))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+def test_arrays_past_two_to_the_31_elements(mode):
+    rng = np.random.default_rng(0)
+    x = np.tile(rng.integers(256, size=(1000, 47000), dtype=np.uint8), (47, 1))
+    x[-1000:] ^= 0xFF
+    result = resize(x, (48000, 48000), mode=mode)
+    plan = Plan(x.shape, x.dtype, result.shape, mode=mode)
+    (rows, row_weights), (columns, column_weights) = plan.weights(0), plan.weights(1)
+    for row in (0, 23_456, 45_700, 47_500, 47_999):
+        expected = ((row_weights[row] @ x[rows[row]])[columns] * column_weights).sum(axis=1)
+        assert np.abs(result[row] - expected).max() <= 0.625
+    del result
+    flat = resize(x.reshape(-1), 2_200_000_001, mode=mode, window=np.s_[-1000:])
+    indices, weights = Plan((x.size,), x.dtype, 2_200_000_001, mode=mode, window=np.s_[-1000:]).weights(0)
+    assert np.abs(flat - (x.reshape(-1)[indices] * weights).sum(axis=1)).max() <= 0.625
