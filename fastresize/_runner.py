@@ -15,7 +15,7 @@ from ._options import Options
 from ._tasks import prepare
 from ._types import Array
 
-CACHE_BYTES = 24 << 20
+CACHE_BYTES = 36 << 20
 _ENTRY_BYTES = 4096  # the key, and the Python objects around the tables
 
 

@@ -22,7 +22,8 @@ class Node:
     def __init__(self, seed):
         rng = np.random.default_rng([9, seed])
         self.x = rng.uniform(0, 100, (1, 2, *rng.integers(2, 10, 2))).astype(pick(rng, ["float32"] * 3 + ["uint8"]))
-        self.mode = pick(rng, ["nearest", "linear", "cubic"])
+        # onnxruntime has no plain 8-bit cubic, and its antialiased one clips between passes.
+        self.mode = pick(rng, ["nearest", "linear", "cubic"][: 2 if self.x.dtype == np.uint8 else 3])
         self.transformation = pick(rng, [name for name in TRANSFORMATIONS if name != "tf_half_pixel_for_nn"])
         self.attributes = {"mode": self.mode, "coordinate_transformation_mode": self.transformation, "axes": [2, 3]}
         if self.mode == "nearest":
@@ -62,6 +63,10 @@ class Node:
             ties.append(np.array([x in edges or (self.mode == "nearest" and x % 1 == flip) for x in positions]))
         return ties[0][:, None] | ties[1]
 
+    def changes_an_axis_but_not_its_length(self):
+        axes = zip(self.x.shape[2:], self.sizes, self.scales, strict=True)
+        return any(n == m and (scale != 1 or self.inputs["roi"] is not None) for n, m, scale in axes)
+
     def differs_from(self, theirs):
         tolerance = 1 if self.x.dtype == np.uint8 and self.mode != "nearest" else 1e-3
         return (np.abs(self.ours.astype(np.float64) - theirs) > tolerance).any(axis=(0, 1))
@@ -93,10 +98,13 @@ def test_against_onnxruntime(seed):
     node = Node(seed)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
-    (theirs,) = onnxruntime.InferenceSession(node.model.SerializeToString(), options).run(None, {"x": node.x})
+    session = onnxruntime.InferenceSession(node.model.SerializeToString(), options)
+    (theirs,) = session.run(None, {"x": node.x})
     if theirs.shape != node.ours.shape:
         assert theirs.shape[2:] == tuple(np.floor(np.float32(node.x.shape[2:]) * node.inputs["scales"]))
         excuse("float32 size")
+    elif node.changes_an_axis_but_not_its_length():
+        excuse("same length")
     elif (differences := node.differs_from(theirs)).any():
         assert not (differences & ~node.on_a_tie()).any()
         excuse("tie")

@@ -35,8 +35,7 @@ cdef Py_ssize_t find_fill(const Py_ssize_t* sources, Py_ssize_t n, Py_ssize_t fi
         for taken in range(1, min(fill, n - at)):
             low, high = min(low, sources[at + taken]), max(high, sources[at + taken])
             if high - low > room:
-                # A little less may end on a pixel's boundary, so do not fall straight to `taken`.
-                fill, at = min(fill - 1, taken + 3), -1
+                fill, at = fill - 1, -1  # not straight to `taken`: a fill between may end on a pixel's boundary
                 break
         at = at + fill if at >= 0 else 0
     return fill
@@ -99,9 +98,7 @@ cdef int build_picks(Segment* segment, const Step* step, Py_ssize_t channels) ex
     cdef const Taps* taps = &segment.taps
     cdef Blocks* blocks = &segment.picks
     cdef Py_ssize_t i, channel, fill, n = taps.outputs * channels, size = size_of(step.source)
-    blocks.taps, blocks.split, blocks.near = 1, taps.split, step.near
-    for i in range(taps.outputs):
-        blocks.taps = max(blocks.taps, taps.count[i])
+    blocks.taps, blocks.split, blocks.near = taps.most, taps.split, step.near
     cdef Cut cut = Cut(WORD_32 if size == 4 else WORD_64, step.wide, 0, 0, size_of(step.target), 1 + blocks.taps)
     if step.shift:
         cut.lane, cut.pair_step, cut.vectors = BYTE_PAIR, channels, 1 + (blocks.taps + 1) // 2 * (1 + taps.split)
@@ -116,6 +113,8 @@ cdef int build_picks(Segment* segment, const Step* step, Py_ssize_t channels) ex
         blocks.reach += (blocks.taps - 1) * channels * size
         if size == 8:
             spread_weights(blocks.vectors, fill, taps, channels, cut.vectors - 1, 8)
+        elif channels == 1 and cut.vectors == 3:
+            spread_weights(blocks.vectors, fill, taps, 1, 2, 4)
         else:
             spread_weights(blocks.vectors, fill, taps, channels, cut.vectors - 1, 4)
     finally:

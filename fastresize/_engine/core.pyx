@@ -13,6 +13,7 @@ from fastresize._kernels.interface cimport *
 
 from functools import partial
 from math import gcd
+from time import monotonic
 
 import numpy as np
 
@@ -23,7 +24,7 @@ cnp.import_array()
 cdef Kernels kernels = (<Kernels*>PyCapsule_GetPointer(_kernels.kernels, "fastresize.kernels"))[0]
 
 cdef double K[8]
-for _i, _v in enumerate([448, 100, 8, 0.2, 10, 24, 0, 0]):
+for _i, _v in enumerate([448, 100, 2, 0.1, 10, 24, 0, 2]):
     K[_i] = float(__import__("os").environ.get(f"K{_i}", _v))
 def knob(i, v):
     K[i] = v

@@ -18,11 +18,12 @@ cdef extern from "numpy/arrayobject.h":
     )
 
 cdef enum:
-    CYCLES_BETWEEN_SIGNALS = 32 << 20
+    FIRST_BATCH_CYCLES = 16 << 20
     CYCLES_WORTH_THE_GIL = 10000
     STACK_SCRATCH_BYTES = 16 << 10
     KEPT_SCRATCH_BYTES = 8 << 20
-    CHUNKS_PER_THREAD = 8
+
+cdef double SECONDS_BETWEEN_SIGNALS = 0.02
 
 
 def openmp_threads():
@@ -69,7 +70,7 @@ cdef Scratch take_scratch(Py_ssize_t size):
 
 
 cdef int run_batch(const Schedule* job, char* x, char* out, char* scratch, Py_ssize_t start, Py_ssize_t stop, int team) except -1 nogil:
-    cdef Py_ssize_t chunk, count = stop - start, chunks = min(count, CHUNKS_PER_THREAD * team)
+    cdef Py_ssize_t chunk, count = stop - start, chunks = min(count, team)
     if team == 1 or count == 1:
         return run_tiles(job, x, out, scratch, start, stop)
     for chunk in prange(chunks, num_threads=team, schedule="static"):
@@ -93,7 +94,7 @@ cdef class Job:
     cdef object affine, share, threads
     cdef cnp.dtype dtype
     cdef cnp.npy_intp* layout
-    cdef bint threaded
+    cdef bint threaded, builds_tables
     cdef readonly Py_ssize_t nbytes
 
     def __init__(
@@ -126,6 +127,8 @@ cdef class Job:
         choose_prefetch(job)
         self.threaded = job.tiles > 1 and worth_threads(job.cycles, most_threads)
         self.nbytes += keep_segments(job) + (0 if affine is None else affine.nbytes)
+        for dim in job.dims[:rank]:
+            self.builds_tables |= dim.sampling != NULL and dim.built < dim.tiles
 
     def __dealloc__(self):
         release_segments(&self.schedule)
@@ -150,18 +153,25 @@ cdef class Job:
         cdef Scratch scratch = take_scratch(team * scratch_bytes(job))
         cdef char* source = cnp.PyArray_BYTES(x)
         cdef char* target = cnp.PyArray_BYTES(out)
-        cdef Py_ssize_t start = 0, batch = team * <Py_ssize_t>ceil(job.tiles * min(CYCLES_BETWEEN_SIGNALS / job.cycles, 1.0))
+        cdef Py_ssize_t start = 0, batch = team * <Py_ssize_t>ceil(job.tiles * min(FIRST_BATCH_CYCLES / job.cycles, 1.0))
+        cdef double began = 0
+        if self.builds_tables:  # which the estimate leaves out
+            batch = team
         while start < job.tiles:
+            if start + batch < job.tiles:
+                began = monotonic()
             with nogil:
                 run_batch(job, source, target, align(&scratch.memory[0]), start, min(start + batch, job.tiles), team)
             start += batch
-            PyErr_CheckSignals()
+            if start < job.tiles:
+                batch = round_up(<Py_ssize_t>ceil(batch * SECONDS_BETWEEN_SIGNALS / max(monotonic() - began, 0.002)), team)
+                PyErr_CheckSignals()
         if scratch.memory.shape[0] <= KEPT_SCRATCH_BYTES + team * 2 * CACHE_BYTES:
             kept_scratch = scratch
 
     def __repr__(self):
         cdef const Schedule* job = &self.schedule
-        names = ("blend", "pick", "transpose", "convert", "normalize", "move")
+        names = ("blend", "pick", "plane", "transpose", "convert", "normalize", "move")
         steps = [
             names[step.operation] + "-wide" * step.wide + "-near" * step.near + "-fixed" * bool(step.shift) + f"({step.dim})" * (step.dim >= 0)
             for step in job.steps[:job.step_count]

@@ -11,6 +11,7 @@ cdef enum:
 cdef enum Operation:
     BLEND
     PICK
+    PLANE  # a PICK and the BLEND after it
     TRANSPOSE
     CONVERT
     NORMALIZE
@@ -20,6 +21,7 @@ cdef enum Operation:
 cdef struct Step:
     Operation operation
     int dim  # the one that it resizes, or -1
+    int down  # the other one, of a PLANE
     Kind source
     Kind target
     int shift  # fraction bits, in a fixed-point pass
@@ -121,6 +123,7 @@ cdef struct Schedule:
     double cycles
     double pass_cycles  # of one tile
     bint fetches_input
+    Py_ssize_t first_strip  # bytes of each input row to fetch, if the first step fetches the rest; or 0
     bint fetches_output
     bint streams
 

@@ -13,16 +13,28 @@ cdef struct Runs:
     Run runs[MAX_RUNS + 1]
 
 
+cdef inline Py_ssize_t strip_bytes(const Sampling* s) noexcept nogil:
+    """Where outputs share samples, a strip is as wide as lets the samples stay in the first-level cache."""
+    return <Py_ssize_t>max(K[5] * 1024 / (s.taps + s.step), K[1] * 5)
+
+
 cdef void choose_prefetch(Schedule* job) noexcept nogil:
     """The hardware follows whole rows by itself, if only a few are read at once."""
     cdef const Dim* row = &job.dims[job.rank - 2]
+    cdef const Sampling* s
+    cdef int i
     cdef bint scattered = row.tile < row.size
-    if job.recipe.passes == 0:
+    if job.recipe.passes == 0 or job.steps[0].operation == PLANE:
         return
     if job.steps[0].operation == BLEND:
-        scattered |= job.dims[job.steps[0].dim].sampling.taps > 4
-    job.fetches_input = scattered and input_bytes(job) > FETCHED_BYTES
-    job.fetches_output = not job.streams and output_bytes(job) > FETCHED_BYTES + (2 << 20)
+        s = job.dims[job.steps[0].dim].sampling
+        scattered |= s.taps > 4
+        job.first_strip = strip_bytes(s) if s.taps > 4 and s.taps > s.step and input_bytes(job) > K[2] * 2**20 else 0
+    job.fetches_input = job.first_strip > 0 or scattered and input_bytes(job) > FETCHED_BYTES and job.steps[0].operation != PICK
+    for i in range(job.first_strip > 0, job.step_count):
+        job.pass_cycles += job.steps[i].cycles
+    job.fetches_input &= job.pass_cycles > 0
+    job.fetches_output = job.pass_cycles and not job.streams and output_bytes(job) > FETCHED_BYTES + (2 << 20)
 
 
 cdef void note_runs(const Pass* job, char** starts, char** _same, int rows) noexcept nogil:
@@ -35,20 +47,30 @@ cdef void note_runs(const Pass* job, char** starts, char** _same, int rows) noex
         runs.lines += runs.run_bytes // CACHE_LINE + 1
 
 
-cdef void add_runs(Runs* runs, char* data, const Loop* loops, int rank, int item_size) noexcept nogil:
+cdef void add_runs(Runs* runs, char* data, const Loop* loops, int rank, int item_size, Py_ssize_t most_bytes, int kept) noexcept nogil:
     cdef Walk walk
     cdef int d
     runs.run_bytes = item_size
-    while rank and loops[rank - 1].samples == NULL and llabs(loops[rank - 1].source_stride) < runs.run_bytes + CACHE_LINE:
+    while rank > kept and loops[rank - 1].samples == NULL and llabs(loops[rank - 1].source_stride) < runs.run_bytes + CACHE_LINE:
         rank -= 1
         data += min(0, (loops[rank].extent - 1) * loops[rank].source_stride)
         runs.run_bytes += (loops[rank].extent - 1) * llabs(loops[rank].source_stride)
+    runs.run_bytes = min(runs.run_bytes, most_bytes or runs.run_bytes)
     if runs.run_bytes < 2 * CACHE_LINE:
         return
-    walk.kernel, walk.job, walk.depth, walk.rows, walk.reach = note_runs, &runs.unused, 0, 0, 0
+    walk.kernel, walk.job, walk.depth, walk.rows = note_runs, &runs.unused, 0, 0
     for d in range(rank):
         add_loop(&walk, loops[d])
     walk_rows(&walk, data, data)
+
+
+cdef inline void start_fetching(Ahead* ahead, Runs* runs) noexcept nogil:
+    runs.runs[runs.count].start = NULL
+    ahead.run, ahead.later, ahead.pace = runs.runs[0], &runs.runs[1], 0
+
+
+cdef inline void pace_fetching(Ahead* ahead, double lines, double vectors) noexcept nogil:
+    ahead.pace = <int>ceil(min(lines * FETCH_VECTORS / vectors, 1024.0)) if ahead.run.start != NULL else 0
 
 
 cdef void add_output_runs(Runs* runs, const Schedule* job, char* data, const Segment** segments) noexcept nogil:
@@ -56,7 +78,7 @@ cdef void add_output_runs(Runs* runs, const Schedule* job, char* data, const Seg
     cdef int d
     for d in range(job.rank):
         loops[d] = Loop(segments[d].outputs, job.dims[d].target_stride, 0, NULL)
-    add_runs(runs, data, loops, job.rank, job.target.size)
+    add_runs(runs, data, loops, job.rank, job.target.size, 0, 0)
 
 
 cdef void add_input_runs(Runs* runs, const Schedule* job, char* x, const Py_ssize_t* indices) noexcept nogil:
@@ -79,4 +101,4 @@ cdef void add_input_runs(Runs* runs, const Schedule* job, char* x, const Py_ssiz
             elif (dim.sampling.step - dim.sampling.taps) * llabs(dim.source_stride) > 2 * CACHE_LINE:
                 return
         x += start * dim.source_stride
-    add_runs(runs, x, loops, job.rank, job.source.size)
+    add_runs(runs, x, loops, job.rank, job.source.size, job.first_strip, job.steps[0].dim + 1 if job.first_strip else 0)

@@ -31,8 +31,8 @@ cdef double order_cost(const Dim* dims, int rank, const int* order, int innermos
     cdef double cost, total = 0
     cdef const Sampling* s
     cdef int d, i
-    cdef Extent e
-    cdef Step step
+    cdef Extent e, across
+    cdef Step step, pick
     for d in range(rank):
         extents[d] = dims[d].whole_size
         if is_filtered(&dims[d]):
@@ -43,12 +43,19 @@ cdef double order_cost(const Dim* dims, int rank, const int* order, int innermos
         step.shift = recipe.shift if i == 0 else 0
         step.target = target if i == recipe.passes - 1 and not step.shift else recipe.work
         cost = choose_kernel(&step, dims[order[i]].sampling, e, recipe, order[i] == innermost and e.run <= MAX_CHANNELS)
-        cost += 0.7 * e.rows * e.outputs * e.run / lanes_for(recipe.work)  # the trip through the cache
+        if i < recipe.passes - 1 or step.target != target:
+            cost += cache_trip(e, recipe.work)
         for d in range(i + 1, recipe.passes):  # tiles overlap along the outer axes that are still to come
             s = dims[order[d]].sampling
             if order[d] != innermost and dims[order[d]].whole_size > 64:
-                cost *= 1 + max(s.taps - s.step, 0.0) / (16 * max(s.step, 1.0))
+                cost *= 1 + max(s.taps - s.step, 0.0) / (24 * max(s.step, 1.0))
         total += cost
+        if i == 0:
+            pick, across = step, e
+        elif i == 1 and (pick.shift or source == recipe.work) and can_fuse(&pick, dims[order[0]].sampling, dims[order[1]].sampling):
+            across.rows *= e.outputs / e.inputs
+            cost = plane_cost(&pick, dims[order[0]].sampling, dims[order[1]].sampling, across, recipe.work)
+            total = min(total, cost + cache_trip(e, recipe.work) * (recipe.passes > 2))
         extents[order[i]] = e.outputs
     return total
 

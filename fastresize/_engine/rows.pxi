@@ -24,13 +24,6 @@ cdef struct Walk:
     int rows
     char* sources[BATCH]
     char* targets[BATCH]
-    # Windows read past a row's end, so the last rows of the input are read from a copy with room after it.
-    const char* input_low
-    const char* input_high
-    Py_ssize_t reach  # 0 where nothing is overread
-    const char* highest  # of the rows so far
-    char* tail
-    const char* tail_origin  # what the copy starts with, once it is made
 
 
 cdef inline void add_loop(Walk* walk, Loop loop) noexcept nogil:
@@ -47,19 +40,7 @@ cdef inline void add_loop(Walk* walk, Loop loop) noexcept nogil:
     walk.depth += 1
 
 
-cdef void redirect_last_rows(Walk* walk) noexcept nogil:
-    cdef int row
-    for row in range(walk.rows):
-        if walk.input_high - walk.sources[row] < walk.reach:
-            if walk.tail_origin == NULL:
-                walk.tail_origin = walk.input_high - min(walk.reach, walk.input_high - walk.input_low)
-                memcpy(walk.tail, walk.tail_origin, walk.input_high - walk.tail_origin)
-            walk.sources[row] = walk.tail + (walk.sources[row] - walk.tail_origin)
-
-
 cdef inline void flush(Walk* walk) noexcept nogil:
-    if walk.reach and walk.input_high - walk.highest < walk.reach:
-        redirect_last_rows(walk)
     walk.kernel(walk.job, walk.sources, walk.targets, walk.rows)
     walk.rows = 0
 
@@ -79,7 +60,6 @@ cdef void visit(Walk* walk, int level, char* source, char* target) noexcept nogi
             walk.sources[row] = source + (loop.samples[done] if loop.samples != NULL else done) * loop.source_stride
             walk.targets[row] = target + done * loop.target_stride
             done += 1
-        walk.highest = max(walk.highest, walk.sources[start], walk.sources[start + rows - 1])
         walk.rows += rows
         if walk.rows == BATCH:
             flush(walk)
@@ -88,7 +68,6 @@ cdef void visit(Walk* walk, int level, char* source, char* target) noexcept nogi
 cdef inline void walk_rows(Walk* walk, char* source, char* target) noexcept nogil:
     if walk.depth == 0:
         walk.loops[0], walk.depth = Loop(1, 0, 0, NULL), 1
-    walk.highest = source
     visit(walk, 0, source, target)
     if walk.rows:
         flush(walk)

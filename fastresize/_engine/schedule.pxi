@@ -44,7 +44,7 @@ cdef Move choose_move(const Schedule* job, Strides source, Strides target, int s
 
 
 cdef inline Step* add_step(Schedule* job, Operation operation, Kind source, Kind target) noexcept nogil:
-    job.steps[job.step_count] = Step(operation, -1, source, target, 0, False, False, 0)
+    job.steps[job.step_count] = Step(operation, -1, -1, source, target, 0, False, False, 0)
     job.step_count += 1
     return &job.steps[job.step_count - 1]
 
@@ -67,11 +67,30 @@ cdef inline void window_extents(const Schedule* job, double* extents, bint one_t
             extents[d] = inputs_for(job.dims[d].sampling, extents[d], job.dims[d].sparse)
 
 
+cdef bint fuse(Schedule* job, const Step* blend, const double* extents, double blend_cost) noexcept nogil:
+    """Fold the blend into the first step, if that is a pick and the two cost less together."""
+    cdef Step* pick = &job.steps[0]
+    cdef Dim* across = &job.dims[job.rank - 2]
+    cdef Dim* down = &job.dims[blend.dim]
+    cdef Kind work = job.recipe.work
+    if not can_fuse(pick, across.sampling, down.sampling) or blend.target not in (work, pick.source):
+        return False
+    cdef Extent e = extent_of(extents, job.rank, job.rank - 2, across.size)
+    cdef double apart = pass_cost(pick, across.sampling, e, work) + cache_trip(e, work) + blend_cost
+    e.rows *= down.size / extents[blend.dim]
+    if plane_cost(pick, across.sampling, down.sampling, e, work) > apart:
+        return False
+    pick.operation, pick.down, pick.target, down.step = PLANE, blend.dim, blend.target, 0
+    return True
+
+
 cdef Kind add_passes(Schedule* job) noexcept nogil:
     cdef const Recipe* recipe = &job.recipe
     cdef double extents[MAX_RANK]
     cdef Kind kind = job.source.kind
     cdef Step step
+    cdef Extent e
+    cdef double cost
     cdef int i, d
     for d in range(job.rank):
         job.dims[d].sparse = job.dims[d].sampling != NULL and skips_samples(job.dims[d].sampling) and (
@@ -82,13 +101,17 @@ cdef Kind add_passes(Schedule* job) noexcept nogil:
         d = 0
         while job.dims[d].axis != recipe.axes[i]:
             d += 1
-        step = Step(BLEND, d, kind, recipe.work, recipe.shift if i == 0 or recipe.like_pillow else 0, False, False, 0)
+        step = Step(BLEND, d, -1, kind, recipe.work, recipe.shift if i == 0 or recipe.like_pillow else 0, False, False, 0)
         if recipe.like_pillow:
             step.target = U8
         elif i == recipe.passes - 1 and kind == recipe.work and job.means == NULL:
             # A pass stores integers only if they stay within int32.
             step.target = job.target.kind if job.source.kind <= I16 or job.target.kind > I16 else recipe.work
-        choose_kernel(&step, job.dims[d].sampling, extent_of(extents, job.rank, d, job.dims[d].size), recipe, d == job.rank - 2)
+        e = extent_of(extents, job.rank, d, job.dims[d].size)
+        cost = choose_kernel(&step, job.dims[d].sampling, e, recipe, d == job.rank - 2)
+        if job.step_count == 1 and not recipe.like_pillow and fuse(job, &step, extents, cost):
+            extents[d], kind = job.dims[d].size, job.steps[0].target
+            continue
         if step.operation != BLEND and not step.shift:
             step.source = step.target = convert(job, kind, recipe.work)
         job.dims[d].step = job.step_count

@@ -1,7 +1,7 @@
 # One tile's tables for one dim. A job keeps as many as its budget allows, and threads build the rest.
 
 cdef enum:
-    KEPT_TABLE_BYTES = 16 << 20
+    KEPT_TABLE_BYTES = 30 << 20
     CACHED_TABLE_BYTES = 256 << 10
 
 
@@ -14,27 +14,29 @@ cdef void release(Segment* segment) noexcept nogil:
 
 cdef inline void encode_floats(Taps* taps, const double* exact, Py_ssize_t columns, Kind work) noexcept nogil:
     """Rewrite the weights, in place, in the working type. Zeros and padding become -0.0, which adds nothing."""
-    cdef Py_ssize_t i, k
+    cdef Py_ssize_t i, k, count, zeros = 0
     cdef double weight
-    taps.pitch = columns * size_of(work)
-    for i in range(taps.outputs):
+    cdef Taps table = taps[0]
+    for i in range(table.outputs):
+        count = table.count[i]
         for k in range(columns):
-            weight = exact[i * columns + k] if k < taps.count[i] else -0.0
+            weight = exact[i * columns + k] if k < count else -0.0
             weight = <float>weight if work == F32 else weight
             if weight == 0:
                 weight = -0.0
-                taps.has_zeros |= k < taps.count[i]
+                zeros += k < count
             if work == F32:
-                (<float*>taps.weights)[i * columns + k] = <float>weight
+                (<float*>table.weights)[i * columns + k] = <float>weight
             else:
-                (<double*>taps.weights)[i * columns + k] = weight
+                (<double*>table.weights)[i * columns + k] = weight
+    taps.pitch, taps.has_zeros = columns * size_of(work), zeros > 0
 
 
 cdef inline int round_half_away(double x) noexcept nogil:
     return <int>(x + (0.5 if x >= 0 else -0.5))
 
 
-cdef void encode_fixed(Taps* taps, double* exact, Py_ssize_t columns, const Step* step) noexcept nogil:
+cdef void encode_fixed(Taps* taps, double* exact, Py_ssize_t columns, const Step* step, bint like_pillow) noexcept nogil:
     """Rewrite the weights, in place, as pairs of int16."""
     cdef Py_ssize_t i, k, lone, pairs = (columns + 1) // 2
     cdef double running, one = 1 << step.shift
@@ -42,14 +44,14 @@ cdef void encode_fixed(Taps* taps, double* exact, Py_ssize_t columns, const Step
     cdef int given, half
     cdef int pair[2]
     cdef short* words
-    taps.split = step.target == U8
+    taps.split = like_pillow
     for i in range(taps.outputs):
         row, running, given = exact + i * columns, 0, 0
         for k in range(taps.count[i]):
             # Rounding the running sum makes the weights add up to exactly one. Pillow rounds each alone.
-            running = row[k] if step.target == U8 else running + row[k]
+            running = row[k] if like_pillow else running + row[k]
             row[k] = round_half_away(running * one) - given
-            given += 0 if step.target == U8 else <int>row[k]
+            given += 0 if like_pillow else <int>row[k]
             taps.split |= fabs(row[k]) > INT16_MAX
     taps.pitch = pairs * 4 * (1 + taps.split)
     for i in range(taps.outputs):
@@ -66,20 +68,26 @@ cdef void encode_fixed(Taps* taps, double* exact, Py_ssize_t columns, const Step
                     words[2 * k + half] = pair[half]
 
 
+cdef inline Py_ssize_t taps_bytes(const Segment* segment, const Sampling* s) noexcept nogil:
+    return segment.outputs * (2 * sizeof(Py_ssize_t) + s.max_taps * sizeof(double))
+
+
 cdef int build_taps(Segment* segment, const Schedule* job, const Dim* dim) except -1 nogil:
     cdef Taps* taps = &segment.taps
     cdef Py_ssize_t i, k, end = 0, n = segment.outputs, columns = dim.sampling.max_taps
     taps.outputs = n
-    taps.first = <Py_ssize_t*>own(segment, n * (2 * sizeof(Py_ssize_t) + columns * sizeof(double)))
+    taps.first = <Py_ssize_t*>own(segment, taps_bytes(segment, dim.sampling))
     taps.count = taps.first + n
     cdef double* exact = <double*>(taps.count + n)
     fill_taps(dim.sampling, segment.index * dim.tile, n, taps.first, taps.count, exact)
-    segment.start = taps.first[0]
+    cdef Py_ssize_t* first = taps.first
+    cdef const Py_ssize_t* count = taps.count
+    cdef Py_ssize_t start = first[0], most = 0
     for i in range(n):
-        segment.start, end = min(segment.start, taps.first[i]), max(end, taps.first[i] + taps.count[i])
-    segment.span = segment.held = end - segment.start
+        start, end, most = min(start, first[i]), max(end, first[i] + count[i]), max(most, count[i])
     for i in range(n):
-        taps.first[i] -= segment.start
+        first[i] -= start
+    segment.start, segment.span, segment.held, taps.most = start, end - start, end - start, most
     if is_sampled(dim):
         segment.samples, segment.held = taps.first, n
         return 0
@@ -92,8 +100,10 @@ cdef int build_taps(Segment* segment, const Schedule* job, const Dim* dim) excep
                 taps.first[i] = segment.held
             segment.held += taps.count[i]
     taps.weights = <char*>exact
-    if job.steps[dim.step].shift:
-        encode_fixed(taps, exact, columns, &job.steps[dim.step])
+    if job.steps[dim.step].shift and dim == &job.dims[job.steps[dim.step].dim]:
+        encode_fixed(taps, exact, columns, &job.steps[dim.step], job.recipe.like_pillow)
+    elif job.recipe.work == F32 and columns == 2:
+        encode_floats(taps, exact, 2, F32)
     elif job.recipe.work == F32:
         encode_floats(taps, exact, columns, F32)
     else:
@@ -113,18 +123,19 @@ cdef int build_segment(Segment* segment, const Schedule* job, int d, Py_ssize_t 
     if d != job.rank - 2:
         return 0
     for i in range(job.step_count):
-        if job.steps[i].operation == PICK:
+        if job.steps[i].operation == PICK or job.steps[i].operation == PLANE:
             build_picks(segment, &job.steps[i], channels)
-            discard_taps(segment)
+            discard_taps(segment, dim.sampling)
         elif job.steps[i].operation == MOVE and job.moves[i > 0].method == GATHER_BLOCKS:
             build_gather(segment, &segment.moves[i > 0], &job.moves[i > 0], segment.outputs if i else segment.held, channels)
     return 0
 
 
-cdef inline void discard_taps(Segment* segment) noexcept nogil:
+cdef inline void discard_taps(Segment* segment, const Sampling* s) noexcept nogil:
     """The taps are a segment's first allocation, and blocks of picks have their own copy."""
     free(segment.owned[0])
     segment.owned[0] = NULL
+    segment.owned_bytes -= taps_bytes(segment, s)
 
 
 cdef bint slide(Segment* segment, const Dim* dim, Py_ssize_t index) noexcept nogil:
@@ -144,7 +155,7 @@ cdef bint slide(Segment* segment, const Dim* dim, Py_ssize_t index) noexcept nog
     return True
 
 
-cdef Py_ssize_t keep_segments(Schedule* job) except -1 nogil:
+cdef Py_ssize_t keep_segments(Schedule* job) except -1:
     """Build the tables that the job keeps, and return their size."""
     cdef Py_ssize_t room, before, kept = 0, largest = CACHED_TABLE_BYTES
     cdef Dim* dim
@@ -166,6 +177,7 @@ cdef Py_ssize_t keep_segments(Schedule* job) except -1 nogil:
             if dim.built == 1 or not slide(segment, dim, dim.built - 1):
                 build_segment(segment, job, d, dim.built - 1)
             kept += segment.owned_bytes
+            PyErr_CheckSignals()
         if kept - before > largest:  # big tables serve every row while they are in cache
             job.slowest, largest = d, kept - before
     return kept

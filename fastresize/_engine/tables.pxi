@@ -117,6 +117,11 @@ cdef inline void fill_output(
             weight = weigh(s, kind, (k + 1 - radius) * s.unit - rest)
             weights[k] = weight
             total += weight
+        if weights[0] != 0 and weights[taps - 1] != 0 and total != 0:  # the usual case, with a constant count
+            first[0], count[0], total = low, taps, 1 / total
+            for k in range(taps):
+                weights[k] *= total
+            return
     else:
         low = clamp(low, s.length)
         taps = clamp(whole + radius, s.length) + 1 - low
@@ -153,6 +158,8 @@ cdef int fill_taps(
             first[i], count[i], weights[i] = clamp(first[i], own.length), 1, 1
         elif own.filter == LINEAR and own.radius == 1:
             fill_output(&own, LINEAR, 1, first + i, count + i, weights + i * own.max_taps)
+        elif own.filter == CUBIC and own.radius == 2:
+            fill_output(&own, CUBIC, 2, first + i, count + i, weights + i * own.max_taps)
         else:
             fill_output(&own, own.filter, own.radius, first + i, count + i, weights + i * own.max_taps)
     return 0
@@ -205,6 +212,8 @@ cdef class Axis:
             s.radius = <Py_ssize_t>ceil(support)
             s.max_taps = min(2 * s.radius, length)
             s.taps = min(2 * support, <double>length)
+            if kind == AREA and s.period == 1 and (2 * s.origin.rest + s.unit - s.width) % (2 * s.unit) == 0:
+                s.taps = ceil(s.width / s.unit)  # outputs cover whole samples
 
     cdef int find_input(self) except -1:
         cdef Py_ssize_t output, first, count, last = self.stop - self.start - 1

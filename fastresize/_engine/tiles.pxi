@@ -50,18 +50,49 @@ cdef int merge_run(const Tile* tile, const View* source, const View* target, int
     return d
 
 
-cdef inline void blend_in_strips(Walk* walk, Pass* task, const Sampling* s, char* source, char* target) noexcept nogil:
-    """Where outputs share samples, a strip is as wide as lets the samples stay in the first-level cache."""
-    cdef Py_ssize_t left = task.run, strips = 1, width
+cdef void blend_in_strips(
+    const Tile* tile, Walk* walk, Pass* task, int index, char* source, char* target
+) noexcept nogil:
+    cdef int d, dim = tile.job.steps[index].dim, size = size_of(task.source)
+    cdef const Sampling* s = tile.job.dims[dim].sampling
+    cdef Py_ssize_t width, left = task.run, strips = 1
+    cdef Loop loops[MAX_RANK]
+    cdef Runs runs
+    cdef Ahead ahead
+    cdef double vectors = task.taps.outputs / lanes_for(task.work)
     if s.taps > s.step and task.taps.outputs > 1:
-        strips = <Py_ssize_t>ceil(left * size_of(task.source) / max(K[5] * 1024 / (s.taps + s.step), 512.0))
-    width = round_up((left + strips - 1) // strips, 64)
+        strips = (left * size + strip_bytes(s) - 1) // strip_bytes(s)
+    width = round_up((left + strips - 1) // strips, 128)
+    for d in range(walk.depth):
+        loops[d] = walk.loops[d]
+        vectors *= loops[d].extent
+    d = walk.depth
     while left:
         task.run = width if left >= width + 64 else left
-        walk_rows(walk, source, target)
-        source += task.run * size_of(task.source)
-        target += task.run * size_of(task.target)
         left -= task.run
+        if index == 0 and tile.job.first_strip:
+            loops[d], loops[d + 1] = Loop(tile.segments[dim].span, task.source_step, 0, NULL), Loop(min(left, width), size, 0, NULL)
+            runs.count = runs.lines = 0
+            add_runs(&runs, source + task.run * size, loops, d + 2, size, 0, d + 1)
+            start_fetching(&ahead, &runs)
+            pace_fetching(&ahead, runs.lines, vectors * task.run)
+            task.ahead = &ahead
+        walk_rows(walk, source, target)
+        source += task.run * size
+        target += task.run * size_of(task.target)
+
+
+cdef void guard_last_rows(const Tile* tile, Pass* task, const View* source, bint by_channel) noexcept nogil:
+    """Copy the end of the input, if this tile's windows could read past it."""
+    cdef const char* highest = source.data + task.blocks.source_origin
+    cdef Py_ssize_t reach = task.blocks.reach, size = min(reach, tile.input_high - tile.input_low)
+    cdef int d, last = tile.job.rank - 2
+    for d in range(last + 2):
+        if d < last or d > last and by_channel:
+            highest += max(0, (tile.segments[d].span - 1) * source.strides[d])
+    if tile.input_high - highest < reach:
+        memcpy(tile.tail, tile.input_high - size, size)
+        task.last_safe, task.to_copy = <size_t>tile.input_high - reach, <size_t>tile.tail - <size_t>(tile.input_high - size)
 
 
 cdef void run_step(Tile* tile, int index, const View* source, const View* target) noexcept nogil:
@@ -73,13 +104,13 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
     cdef bint first = index == 0
     cdef Py_ssize_t channels = tile.extents[last + 1]
     cdef char* one = <char*>&float_one if job.recipe.work == F32 else <char*>&double_one
-    cdef Taps identity = Taps(1, &only_sample, &one_tap, one, 0, False, False)
+    cdef Taps identity = Taps(1, &only_sample, &one_tap, one, 0, 1, False, False)
     cdef ItemCopy copy
     cdef Pass* task = &copy.unused
     cdef Walk walk
     cdef const Py_ssize_t* samples
-    task[0] = Pass(&identity, NULL, step.source, job.recipe.work, step.target, 0, 0, channels, row.held, 0, step.shift, False, &tile.ahead, tile.temp)
-    walk.job, walk.depth, walk.rows, walk.reach = task, 0, 0, 0
+    task[0] = Pass(&identity, NULL, step.source, job.recipe.work, step.target, 0, 0, channels, row.held, 0, step.shift, False, &tile.ahead, tile.temp, 0, <size_t>-1, 0)
+    walk.job, walk.depth, walk.rows = task, 0, 0
     if step.dim >= 0:
         task.taps, task.anchored = &tile.segments[step.dim].taps, job.recipe.anchored
         task.source_step, task.target_step = source.strides[step.dim], target.strides[step.dim]
@@ -88,11 +119,16 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
         inner = merge_run(tile, source, target, step.dim, first, task)
     elif step.operation == TRANSPOSE:
         walk.kernel = kernels.transposed
-    elif step.operation == PICK:
+    elif step.operation == PICK or step.operation == PLANE:
         walk.kernel, task.blocks = kernels.pick_bytes if step.shift else kernels.pick, &row.picks
         task.writable = row.outputs * task.target_step
         if index < job.step_count - 1:
             task.writable = buffer_pitch(job, task.writable)
+        if step.operation == PLANE:
+            walk.kernel, task.taps = kernels.plane_bytes if step.shift else kernels.plane, &tile.segments[step.down].taps
+            task.next_row, task.target_step = source.strides[step.down], target.strides[step.down]
+        elif first and last and input_bytes(job) > K[3] * 2**20:
+            task.next_row = source.strides[last - 1]
     elif move.method == COPY_RUNS:
         inner = merge_run(tile, source, target, -1, first, task)
         task.writable = task.run * move.size
@@ -105,11 +141,11 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
         copy.move, copy.samples, copy.pixels, copy.channels = move, row.samples, tile.extents[last], channels
 
     for d in range(inner):
-        if d != step.dim:
+        if d != step.dim and d != step.down:
             samples = tile.segments[d].samples if first else NULL
             add_loop(&walk, Loop(tile.extents[d], source.strides[d], target.strides[d], samples))
     if step.operation == BLEND:
-        blend_in_strips(&walk, task, job.dims[step.dim].sampling, source.data, target.data)
+        blend_in_strips(tile, &walk, task, index, source.data, target.data)
         return
     if task.blocks == NULL:
         walk_rows(&walk, source.data, target.data)
@@ -117,8 +153,7 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
     if step.operation == MOVE and move.by_channel:
         add_loop(&walk, Loop(channels, move.source.channel, move.target.channel, NULL))
     if first:
-        walk.input_low, walk.input_high, walk.reach = tile.input_low, tile.input_high, task.blocks.reach
-        walk.tail, walk.tail_origin = tile.tail, NULL
+        guard_last_rows(tile, task, source, step.operation == MOVE and move.by_channel)
     walk_rows(&walk, source.data + task.blocks.source_origin, target.data + task.blocks.target_origin)
 
 
@@ -161,14 +196,13 @@ cdef void normalize_rows(
 
 
 cdef inline void pace_prefetch(Tile* tile, const Step* step) noexcept nogil:
-    """Each pass fetches a share of the next tile, by its share of the time."""
-    cdef double vectors = 1 / lanes_for(tile.job.recipe.work) / FETCH_VECTORS
+    """Each pass fetches a share of the list, by its share of the time."""
+    cdef double vectors = 1 / lanes_for(tile.job.recipe.work)
     cdef int d
-    tile.ahead.pace = 0
-    if step.cycles and tile.ahead.run.start != NULL:
+    if tile.ahead_lines:
         for d in range(tile.job.rank):
             vectors *= tile.extents[d]
-        tile.ahead.pace = <int>ceil(min(tile.ahead_lines * step.cycles / tile.job.pass_cycles / vectors, 1024.0))
+        pace_fetching(&tile.ahead, tile.ahead_lines * step.cycles / tile.job.pass_cycles, vectors)
 
 
 cdef void run_tile(Tile* tile, const View* source, const View* target) noexcept nogil:
@@ -177,9 +211,9 @@ cdef void run_tile(Tile* tile, const View* source, const View* target) noexcept 
     cdef const View* written
     cdef int index, dim
     for index in range(job.step_count):
-        dim = job.steps[index].dim
-        if dim >= 0:
-            tile.extents[dim] = tile.segments[dim].outputs
+        for dim in range(job.rank):
+            if job.dims[dim].step == index:
+                tile.extents[dim] = tile.segments[dim].outputs
         written = target
         if index < job.step_count - 1:
             lay_out_buffer(&buffers[index & 1], tile, index)
@@ -244,8 +278,8 @@ cdef int run_tiles(const Schedule* job, char* x, char* out, char* scratch, Py_ss
                 add_output_runs(&runs, job, target.data, tile.segments)
             if job.fetches_input and number + 1 < job.tiles:
                 add_input_runs(&runs, job, x, indices)
-            runs.runs[runs.count].start = NULL
-            tile.ahead.run, tile.ahead.later, tile.ahead_lines = runs.runs[0], &runs.runs[1], runs.lines
+            start_fetching(&tile.ahead, &runs)
+            tile.ahead_lines = runs.lines
             run_tile(&tile, &source, &target)
     finally:
         for d in range(job.rank):

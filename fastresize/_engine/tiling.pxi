@@ -27,7 +27,7 @@ cdef double traffic_cost(const Schedule* job, const double* extents, int size) n
         else:
             run *= extents[d]
         split |= job.dims[d].tile < job.dims[d].size
-    return runs * (K[1] + run / 32)
+    return runs * (100 + run / 32)
 
 
 cdef Footprint measure_tile(Schedule* job) noexcept nogil:
@@ -38,22 +38,29 @@ cdef Footprint measure_tile(Schedule* job) noexcept nogil:
     cdef const Dim* dim
     cdef Step* step
     cdef Extent e
+    cdef bint picks
     cdef double channels = row[1].size, lanes = lanes_for(job.recipe.work), elements
     window_extents(job, extents, True)
     tile.cycles += traffic_cost(job, extents, job.source.size)
     for i in range(job.step_count):
         step = &job.steps[i]
+        picks = step.operation == PICK or step.operation == PLANE
         elements = extents[last] * channels
         if step.dim >= 0:
             dim = &job.dims[step.dim]
             e = extent_of(extents, job.rank, step.dim, dim.tile)
             if step.dim < last and is_filtered(row):  # padded rows do not merge into one run
                 e.rows, e.run = e.rows * e.run / elements, elements
-            step.cycles = pass_cost(step, dim.sampling, e, job.recipe.work)
+            if step.operation == PLANE:
+                e.rows *= round_up(job.dims[step.down].tile, 4) / extents[step.down]
+                extents[step.down] = job.dims[step.down].tile
+                step.cycles = plane_cost(step, dim.sampling, job.dims[step.down].sampling, e, job.recipe.work)
+            else:
+                step.cycles = pass_cost(step, dim.sampling, e, job.recipe.work)
             tile.cycles += step.cycles
-            tile.tables += dim.tile * (dim.sampling.max_taps + 2) * (e.run * 4 if step.operation == PICK else 8)
+            tile.tables += dim.tile * (dim.sampling.max_taps + 2) * (8 if not picks else e.run * (2 if step.shift else 4))
             extents[step.dim] = dim.tile
-        if step.operation == PICK:
+        if picks:
             tile.tail = max(tile.tail, (elements + channels * dim.sampling.max_taps) * size_of(step.source))
         elif step.operation == TRANSPOSE:
             tile.temp = max(tile.temp, (elements + row.tile * channels + 2 * lanes) * kernels.vector_bytes)
@@ -98,7 +105,7 @@ cdef double total_cycles(const Schedule* job, Footprint tile) noexcept nogil:
 cdef double tiling_cost(const Schedule* job, Footprint tile, double most_cycles) noexcept nogil:
     cdef double size = bytes_of(tile, job), cost = total_cycles(job, tile)
     if size > K[0] * 1024:
-        cost *= 1 + K[3] * log2(size / K[0] / 1024)
+        cost *= 1 + 0.2 * log2(size / K[0] / 1024)
     return cost * max(1.0, size / MAX_TILE_BYTES) * max(1.0, tile.cycles / most_cycles)
 
 
@@ -143,8 +150,6 @@ cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
     for d in range(job.rank):
         if FT[d]: job.dims[d].tile = min(FT[d], job.dims[d].size)
     tile = measure_tile(job)
-    for d in range(job.step_count):
-        job.pass_cycles += job.steps[d].cycles
     job.cycles, job.tiles = total_cycles(job, tile), 1
     job.buffer_bytes = round_up(<Py_ssize_t>min(tile.buffer, 2.0**56), MAX_VECTOR_BYTES)
     job.temp_bytes = round_up(<Py_ssize_t>min(tile.temp, 2.0**56), MAX_VECTOR_BYTES)

@@ -30,9 +30,9 @@ cdef inline vec load_tap(Mix mix, const char* source, Py_ssize_t count) noexcept
 
 
 cdef inline void blend_vectors(Mix mix, Line line, const vec* held, Py_ssize_t at, int vectors, Py_ssize_t count) noexcept nogil:
-    """Blend up to four vectors of `count` lanes, from element `at`."""
-    cdef vec total[2][4]
-    cdef vec anchor[4]
+    """Blend up to eight vectors of `count` lanes, from element `at`."""
+    cdef vec total[2][8]
+    cdef vec anchor[8]
     cdef vec x, w = held[0] if mix.held else splat(mix.work, line.weights, 0)
     cdef const char* source = line.source + at * size_of(mix.source)
     cdef char* target = line.target + at * size_of(mix.target)
@@ -75,6 +75,11 @@ cdef inline void blend_line(
     if run < lanes:
         blend_vectors(mix, line, held, 0, 1, run)
         return
+    while not taps and mix.work == F32 and at + 8 * lanes <= run:  # a long sum needs more to hide its latency
+        fetch_ahead(ahead)
+        fetch_ahead(ahead)
+        blend_vectors(mix, line, held, at, 8, lanes)
+        at += 8 * lanes
     while at + 4 * lanes <= run:
         for output in range(outputs):
             fetch_ahead(ahead)

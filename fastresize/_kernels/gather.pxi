@@ -34,10 +34,10 @@ cdef inline void gather_rows(const Pass* job, char** sources, char** targets, in
         whole -= 1
     while row < rows:
         if row + 1 < rows and sources[row + 1] == sources[row] and targets[row + 1] != NULL:
-            gather_row(blocks, whole, writable, sources[row], targets[row], targets[row + 1], bytewise, wide)
+            gather_row(blocks, whole, writable, readable(job, sources[row]), targets[row], targets[row + 1], bytewise, wide)
             row += 2
         else:
-            gather_row(blocks, whole, writable, sources[row], targets[row], NULL, bytewise, wide)
+            gather_row(blocks, whole, writable, readable(job, sources[row]), targets[row], NULL, bytewise, wide)
             row += 1
 
 

@@ -32,6 +32,7 @@ cdef struct Taps:
     Py_ssize_t* count
     char* weights
     Py_ssize_t pitch  # bytes of weights per output
+    Py_ssize_t most  # of the counts
     bint has_zeros
     bint split
 
@@ -78,6 +79,13 @@ cdef struct Pass:
     bint anchored  # sum differences from the first tap, which keeps 64-bit constants exact
     Ahead* ahead
     char* temp
+    Py_ssize_t next_row  # bytes between rows of the input, for a pick to fetch ahead or 0, and for a plane
+    # Windows read past a row's end, so rows that start after `last_safe` are read from a padded copy.
+    size_t last_safe
+    size_t to_copy
+
+cdef inline const char* readable(const Pass* job, const char* row) noexcept nogil:
+    return <const char*>(<size_t>row + job.to_copy) if <size_t>row > job.last_safe else row
 
 ctypedef void (*Kernel)(const Pass* job, char** sources, char** targets, int rows) noexcept nogil
 
@@ -95,6 +103,8 @@ cdef struct Kernels:
     Kernel blend_bytes
     Kernel pick
     Kernel pick_bytes
+    Kernel plane
+    Kernel plane_bytes
     Kernel transposed
     Kernel gather
     Kernel copy

@@ -35,6 +35,13 @@ cdef inline vec multiply_add(Kind work, vec total, vec x, vec w) noexcept nogil:
     return v_madd_f32(total, x, w) if work == F32 else v_madd_f64(total, x, w)
 
 
+cdef inline vec add_tap(Kind work, vec total, vec x, vec w, bint first) noexcept nogil:
+    """A tap after the first may be padding, which adds nothing even if x is NaN."""
+    if first:
+        return multiply(work, x, w)
+    return v_madd_nonzero_f32(total, x, w) if work == F32 else v_madd_nonzero_f64(total, x, w)
+
+
 cdef inline vec read(const char* p, Py_ssize_t size) noexcept nogil:
     if size == VECTOR_BYTES:
         return v_load(p)
@@ -149,7 +156,7 @@ cdef inline vec load(Kind work, Kind kind, const char* p, Py_ssize_t count) noex
 
 
 cdef inline void store_vectors(Kind work, Kind kind, char* p, const vec* v, int vectors, Py_ssize_t count) noexcept nogil:
-    """Store 1, 2 or 4 vectors of `count` lanes, or 3 of the working type."""
+    """Store 1, 2, 4 or 8 vectors of `count` lanes, or 3 of the working type."""
     cdef int i = 0, packed = min(vectors, 4 // size_of(kind)) if work == F32 else 1
     cdef vec narrow
     while i < vectors:

@@ -13,14 +13,16 @@ from fastresize._kernels.vector cimport *
 include "lanes.pxi"
 include "ahead.pxi"
 include "blend.pxi"
-include "pick.pxi"
 include "fixed.pxi"
+include "pick.pxi"
+include "plane.pxi"
+include "pickers.pxi"
 include "transposed.pxi"
 include "gather.pxi"
 include "normalize.pxi"
 
 cdef Kernels table = Kernels(
-    VECTOR_BYTES, LANE_WINDOW, BYTE_WINDOW, PICK_COST, blend, blend_bytes, pick, pick_bytes, transposed, gather, copy, stream, normalize
+    VECTOR_BYTES, LANE_WINDOW, BYTE_WINDOW, PICK_COST, blend, blend_bytes, pick, pick_bytes, plane, plane_bytes, transposed, gather, copy, stream, normalize
 )
 
 kernels = PyCapsule_New(&table, "fastresize.kernels", NULL)

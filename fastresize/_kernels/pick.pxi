@@ -2,6 +2,54 @@
 
 cdef enum:
     ROW_GROUP = 4  # rows that share each load from the table
+    LONG_ROW_GROUP = 8  # a long sum needs more of them to hide its latency
+
+
+cdef struct Picker:  # the compile-time part of a pick
+    Kind work
+    bint pairs  # of bytes, in fixed point; `taps` then counts pairs
+    Fixed fixed
+    bint wide
+    bint near
+    int taps  # or 0 for any number
+
+
+cdef inline Py_ssize_t taps_of(Picker picker, const Blocks* blocks) noexcept nogil:
+    return picker.taps or ((blocks.taps + 1) >> 1 if picker.pairs else blocks.taps)
+
+
+cdef inline void pick_block(
+    Picker picker, vec* result, const char** sources, int rows,
+    Py_ssize_t at, const char* vectors, Py_ssize_t taps, Py_ssize_t step, int shift,
+) noexcept nogil:
+    """One block of each row. Fixed-point sums are left as integers."""
+    cdef Sum total[LONG_ROW_GROUP]
+    cdef vec x, w, low, index = v_load(vectors)
+    cdef vec onward = v_splat_i32(<int>step * 0x20002 if picker.pairs else <int>step >> 2)
+    cdef Py_ssize_t k
+    cdef int row
+    for row in range(rows):
+        total[row].high = total[row].low = v_splat_i32(0)
+        result[row] = v_splat_f32(-0.0) if picker.work == F32 else v_splat_f64(-0.0)
+    for k in range(taps):
+        w = v_load(vectors + VECTOR_BYTES)
+        vectors += (1 + picker.fixed.split) * VECTOR_BYTES
+        low = v_load(vectors)
+        for row in range(rows):
+            if picker.pairs:
+                x = v_pick_words(sources[row] + at, index, picker.wide)
+                x = v_xor(x, v_splat_i32(0x800080)) if picker.fixed.is_signed else x
+                add_pair(picker.fixed, &total[row], x, w, low, picker.taps and k == 0)
+            else:
+                x = v_pick_lanes(sources[row] + at, index, picker.wide)
+                result[row] = add_tap(picker.work, result[row], x, w, picker.taps and k == 0)
+        if picker.near:
+            index = v_add_i32(index, onward)
+        else:
+            at += 2 * step if picker.pairs else step
+    if picker.pairs:
+        for row in range(rows):
+            result[row] = whole_sum(picker.fixed, total[row], shift)
 
 
 cdef inline void store_block(
@@ -16,65 +64,43 @@ cdef inline void store_block(
             v_store_part(targets[row] + at, values[row], writable - at)
 
 
-cdef inline void pick_rows(
-    const Pass* job, char** sources, char** targets, int rows, Kind work, bint wide, bint near, Py_ssize_t taps
-) noexcept nogil:
-    cdef vec total[ROW_GROUP]
-    cdef const char* source[ROW_GROUP]
-    cdef char* target[ROW_GROUP]
-    cdef const Py_ssize_t* windows = job.blocks.windows
-    cdef const char* vectors = job.blocks.vectors
-    cdef Py_ssize_t b, k, at, step = job.source_step, writable = job.writable, written = 0, advance = job.blocks.advance
-    cdef int row
-    cdef vec index, x, w, onward = v_splat_i32(<int>step // 4)
+cdef inline void pick_rows(const Pass* job, char** sources, char** targets, int rows, Picker picker) noexcept nogil:
+    cdef vec result[LONG_ROW_GROUP]
+    cdef const char* source[LONG_ROW_GROUP]
+    cdef char* target[LONG_ROW_GROUP]
+    cdef Blocks blocks = job.blocks[0]
     cdef Ahead ahead = job.ahead[0]
+    cdef Py_ssize_t b, written = 0, taps = taps_of(picker, &blocks), step = job.source_step, writable = job.writable
+    cdef Py_ssize_t onward = rows * job.next_row
+    cdef int row, shift = job.shift
+    cdef vec unit = unit_of(shift)
     for row in range(rows):
-        source[row], target[row] = sources[row], targets[row]
-    for b in range(job.blocks.count):
-        at = windows[b]
-        index = v_load(vectors)
-        w = v_load(vectors + VECTOR_BYTES)
-        for row in range(rows):
-            total[row] = multiply(work, v_pick_lanes(source[row] + at, index, wide), w)
-        for k in range(1, taps):
-            if near:
-                index = v_add_i32(index, onward)
-            else:
-                at += step
-            w = v_load(vectors + (k + 1) * VECTOR_BYTES)
+        source[row], target[row] = readable(job, sources[row]), targets[row]
+    for b in range(blocks.count):
+        pick_block(picker, result, source, rows, blocks.windows[b], blocks.vectors, taps, step, shift)
+        blocks.vectors += (1 + taps * (1 + picker.fixed.split)) * VECTOR_BYTES
+        for row in range(rows * picker.pairs):
+            result[row] = finish_sum(picker.fixed, result[row], unit)
+            if picker.fixed.to_bytes:
+                result[row] = v_narrow_u8(result[row], result[row], result[row], result[row])
+        store_block(target, result, rows, written, VECTOR_BYTES // 4 if picker.fixed.to_bytes else VECTOR_BYTES, writable)
+        written += blocks.advance
+        if onward:
             for row in range(rows):
-                x = v_pick_lanes(source[row] + at, index, wide)
-                total[row] = v_madd_nonzero_f32(total[row], x, w) if work == F32 else v_madd_nonzero_f64(total[row], x, w)
-        vectors += (taps + 1) * VECTOR_BYTES
-        store_block(target, total, rows, written, VECTOR_BYTES, writable)
-        written += advance
-        fetch_ahead(&ahead)
+                v_prefetch(source[row] + blocks.windows[b] + onward)
+        for row in range(rows // FETCH_VECTORS):
+            fetch_ahead(&ahead)
     job.ahead[0] = ahead
 
 
-cdef inline void pick_groups(const Pass* job, char** sources, char** targets, int rows, Kind work, bint wide) noexcept nogil:
-    cdef Py_ssize_t taps = job.blocks.taps
+cdef inline void pick_groups(const Pass* job, char** sources, char** targets, int rows, Picker picker, int taps) noexcept nogil:
     cdef int row = 0
+    picker.taps = taps
+    while not taps and VECTOR_BYTES == 64 and not picker.fixed.split and row + LONG_ROW_GROUP <= rows:
+        pick_rows(job, sources + row, targets + row, LONG_ROW_GROUP, picker)
+        row += LONG_ROW_GROUP
     while row + ROW_GROUP <= rows:
-        if job.blocks.near and taps == 2:
-            pick_rows(job, sources + row, targets + row, ROW_GROUP, work, wide, True, 2)
-        elif job.blocks.near and taps == 4:
-            pick_rows(job, sources + row, targets + row, ROW_GROUP, work, wide, True, 4)
-        elif job.blocks.near:
-            pick_rows(job, sources + row, targets + row, ROW_GROUP, work, wide, True, taps)
-        else:
-            pick_rows(job, sources + row, targets + row, ROW_GROUP, work, wide, False, taps)
+        pick_rows(job, sources + row, targets + row, ROW_GROUP, picker)
         row += ROW_GROUP
     for row in range(row, rows):
-        pick_rows(job, sources + row, targets + row, 1, work, wide, False, taps)
-
-
-cdef void pick(const Pass* job, char** sources, char** targets, int rows) noexcept nogil:
-    if job.work == F32 and job.blocks.wide:
-        pick_groups(job, sources, targets, rows, F32, True)
-    elif job.work == F32:
-        pick_groups(job, sources, targets, rows, F32, False)
-    elif job.blocks.wide:
-        pick_groups(job, sources, targets, rows, F64, True)
-    else:
-        pick_groups(job, sources, targets, rows, F64, False)
+        pick_rows(job, sources + row, targets + row, 1, picker)

@@ -1,0 +1,35 @@
+"""Each workload, on fastresize and on every installed peer that takes it."""
+
+import time
+import tracemalloc
+from functools import lru_cache
+
+import pytest
+from contestants import PEERS, enter, ours
+from workloads import WORKLOADS
+
+BY_NAME = {job.name: job for job in WORKLOADS}
+
+
+@lru_cache(maxsize=1)
+def input_of(name):
+    return BY_NAME[name].input()
+
+
+@pytest.mark.parametrize("contestant", [ours, *PEERS], ids=lambda contestant: contestant.__name__)
+@pytest.mark.parametrize("name", BY_NAME)
+def test_workload(benchmark, name, contestant, threads, timed):
+    job, x = BY_NAME[name], input_of(name)
+    if contestant is ours:
+        run, _ = ours(job, x, threads)
+        tracemalloc.start()
+        result = run()
+        benchmark.extra_info["peak_bytes"] = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert result.shape == job.output_shape
+    elif (run := enter(contestant, job, x, threads)) is None:
+        pytest.skip("the peer does not do this job")
+    time.sleep(0.05 * timed)  # for the last contestant's threads to stop spinning
+    benchmark.group = name
+    benchmark.extra_info["contestant"] = contestant.__name__
+    benchmark(run)
