@@ -15,8 +15,9 @@ X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 OPENMP = os.environ.get("FASTRESIZE_OPENMP", "0" if sys.platform == "darwin" else "1") == "1"
 ABI3 = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
+OPTIMIZE = os.environ.get("FASTRESIZE_OPTIMIZE", "-O3")
 # Contracting a * b + c would let two kernels round the same sum differently.
-COMPILE = ["/O2"] if MSVC else ["-O3", "-g0", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno"]
+COMPILE = ["/O2"] if MSVC else [OPTIMIZE, "-g0", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno"]
 THREADS = (["/openmp"] if MSVC else ["-fopenmp"]) if OPENMP else []
 AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma", "-mf16c"]
 AVX512 = ["/arch:AVX512"] if MSVC else AVX2 + [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vnni")]

@@ -145,7 +145,10 @@ def fast_image_resize(job: Workload, x: np.ndarray, threads: int) -> Entry:
 
     pixels, mode = one_image(job, x), job.attributes["mode"]
     kind = library.PixelType[f"{x.dtype.kind.upper()}{8 * x.itemsize}" + "".join(f"x{n}" for n in pixels.shape[2:])]
-    source, result = library.ImageData(*pixels.shape[1::-1], kind, x.tobytes()), library.ImageData(*job.sizes[::-1], kind)
+    source, result = (
+        library.ImageData(*pixels.shape[1::-1], kind, x.tobytes()),
+        library.ImageData(*job.sizes[::-1], kind),
+    )
     algorithm = library.ResizeAlg.nearest()
     if mode != "nearest":
         name = {"linear": "bilinear", "cubic": "catmull_rom", "lanczos": "lanczos3"}[mode]
@@ -153,7 +156,9 @@ def fast_image_resize(job: Workload, x: np.ndarray, threads: int) -> Entry:
         if "antialias" not in job.attributes:
             algorithm._algorithm = library.Algorithm.interpolation
     settings = library.ResizeOptions(algorithm, thread_pool=library.ResizerThreadPool(threads), use_alpha=False)
-    return partial(library.Resizer().resize, source, result, settings), lambda _: np.frombuffer(result.get_buffer(), x.dtype)
+    return partial(library.Resizer().resize, source, result, settings), lambda _: np.frombuffer(
+        result.get_buffer(), x.dtype
+    )
 
 
 def kornia_rs(job: Workload, x: np.ndarray, threads: int) -> Entry:
@@ -162,7 +167,9 @@ def kornia_rs(job: Workload, x: np.ndarray, threads: int) -> Entry:
 
     (image,), mode = batched(job, x), job.attributes["mode"]
     name = mode if mode == "nearest" else f"bi{mode}"
-    return partial(kornia_rs.imgproc.resize, image, job.sizes, name, antialias="antialias" in job.attributes), np.asarray
+    return partial(
+        kornia_rs.imgproc.resize, image, job.sizes, name, antialias="antialias" in job.attributes
+    ), np.asarray
 
 
 _MODULES = {opencv: "cv2", pillow: "PIL", fast_image_resize: "cykooz_resizer"}

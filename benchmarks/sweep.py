@@ -63,7 +63,8 @@ def main() -> None:
     ]:
         print(f"\n{title}: geometric mean {statistics.geometric_mean(value for value, _ in rows):.2f}")
         print("\n".join(f"{value:7.2f}  {name}" for value, name in rows[: arguments.worst]))
-    print(f"\n{sum(v >= 2 for v, _ in speedups)} of {len(speedups)} at 2x or more; {sum(v < 1 for v, _ in speedups)} slower")
+    twice, slower = sum(value >= 2 for value, _ in speedups), sum(value < 1 for value, _ in speedups)
+    print(f"\n{twice} of {len(speedups)} at 2x or more; {slower} slower")
 
 
 if __name__ == "__main__":

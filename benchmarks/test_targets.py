@@ -71,7 +71,9 @@ JOBS = {
 }
 
 
-@pytest.mark.parametrize(("layout", "job", "dtype"), itertools.product(LAYOUTS, JOBS, ["uint8", "uint16", "float32"]))
+@pytest.mark.parametrize(
+    ("layout", "job", "dtype"), list(itertools.product(LAYOUTS, JOBS, ["uint8", "uint16", "float32"]))
+)
 def test_layouts(speedup, layout, job, dtype):
     x, (view, at_most), (sizes, options) = frame(720, 1280, dtype), LAYOUTS[layout], JOBS[job]
     speedup(*(partial(resize, each, sizes, axes=HW, **options) for each in (view(x), x)), 1 / at_most)
@@ -80,7 +82,9 @@ def test_layouts(speedup, layout, job, dtype):
 @pytest.mark.parametrize("shape", [(1, 700, 900), (1, 1, 700, 900), (700, 900, 1, 1)])
 def test_axes_of_length_one_are_free(speedup, shape):
     x, axes = np.ones((700, 900), np.float32), (shape.index(700), shape.index(900))
-    speedup(partial(resize, x.reshape(shape), (500, 999), axes=axes, **CUBIC), partial(resize, x, (500, 999), **CUBIC), 0.9)
+    speedup(
+        partial(resize, x.reshape(shape), (500, 999), axes=axes, **CUBIC), partial(resize, x, (500, 999), **CUBIC), 0.9
+    )
 
 
 LONG_JOBS = [

@@ -63,7 +63,9 @@ cdef bint append_value(Key* key, value, int depth) except -1:
         return append(key, c":", key, 0) and append_value(key, (value.start, value.stop, value.step), depth + 1)
     if isinstance(value, cnp.dtype):
         integer = (<cnp.dtype>value).type_num
-        return not cnp.PyTypeNum_ISFLEXIBLE(integer) and value.kind in "biufcV" and append(key, c"D", &integer, sizeof(integer))
+        if cnp.PyTypeNum_ISFLEXIBLE(integer) or value.kind not in "biufcV":  # the number does not say it all
+            return False
+        return append(key, c"D", &integer, sizeof(integer))
     if type(value) is cnp.ndarray or isinstance(value, cnp.generic):
         return append_array(key, cnp.PyArray_FROM_OF(value, cnp.NPY_ARRAY_C_CONTIGUOUS))
     return False

@@ -42,7 +42,7 @@ def real(name: str, value: Any) -> Any:
         value = value.astype(np.float32)
     if not isinstance(value, (float, Real)):
         raise TypeError(f"{name} takes real numbers, not {value!r}")
-    if not -math.inf < value < math.inf:
+    if value != value or value in (math.inf, -math.inf):
         raise ValueError(f"{name} must be finite, not {value}")
     return value
 

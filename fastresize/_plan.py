@@ -13,7 +13,9 @@ from ._shapes import check_fits, parse_shape
 from ._tasks import affine_of, formats_of
 from ._types import Array, DType, Integers
 
-_DEFAULTS = {name: each.default for name, each in inspect.signature(resize).parameters.items() if name not in ("x", "out")}
+_DEFAULTS = {
+    name: each.default for name, each in inspect.signature(resize).parameters.items() if name not in ("x", "out")
+}
 
 
 class Plan:
@@ -34,7 +36,9 @@ class Plan:
     output_shape: tuple[int, ...]
     output_dtype: DType
 
-    def __init__(self, shape: Integers, input_dtype: Any = None, sizes: "Integers | None" = None, **options: Any) -> None:
+    def __init__(
+        self, shape: Integers, input_dtype: Any = None, sizes: "Integers | None" = None, **options: Any
+    ) -> None:
         if unknown := options.keys() - _DEFAULTS.keys():
             raise TypeError(f"Plan has no option {min(unknown)!r}; it takes {', '.join(_DEFAULTS)}")
         arguments = _DEFAULTS | options | {"sizes": sizes}

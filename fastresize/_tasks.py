@@ -109,7 +109,9 @@ def _fill(value: Any, affine: "Array | None", dtype: DType) -> Array:
     if affine is None:
         return _dtypes.extrapolation_item(value, dtype)
     values = (value - affine[0]) * affine[1]
-    return np.array([_dtypes.extrapolation_item(each, dtype) for each in values.ravel().tolist()], dtype).reshape(values.shape)
+    return np.array([_dtypes.extrapolation_item(each, dtype) for each in values.ravel().tolist()], dtype).reshape(
+        values.shape
+    )
 
 
 def _check_out(out: Array, options: Options, geometry: Geometry) -> None:

@@ -45,7 +45,9 @@ def _overlaps(plan: Plan, axis: int, edges: NDArray[np.intp]) -> list[tuple[int,
     for number in np.unique(np.searchsorted(edges, indices[weights != 0], "right") - 1).tolist():
         origin = int(edges[number])
         start, stop = max(needed.start, origin), min(needed.stop, int(edges[number + 1]))
-        overlaps.append((number, slice(start - origin, stop - origin), slice(start - needed.start, stop - needed.start)))
+        overlaps.append(
+            (number, slice(start - origin, stop - origin), slice(start - needed.start, stop - needed.start))
+        )
     return overlaps
 
 

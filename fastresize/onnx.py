@@ -35,7 +35,9 @@ class _Operator:
         schema = onnx.defs.get_schema(node.op_type, min(opset, 9) if self._upsamples else opset)
         self._slots = [each.name for each in schema.inputs]
         self._asymmetric = schema.since_version <= 10
-        self._attributes = {name: v.decode() if isinstance(v, bytes) else v for name, v in attributes.items()}
+        self._attributes: dict[str, Any] = {
+            name: v.decode() if isinstance(v, bytes) else v for name, v in attributes.items()
+        }
         self._inputs = list(node.input)
         if len(self._inputs) > len(self._slots):
             raise ValueError(f"{self._label} has {len(self._inputs)} inputs, but takes only {', '.join(self._slots)}")
@@ -128,7 +130,8 @@ class _Evaluator(ReferenceEvaluator):
     """Subgraphs and functions get evaluators of their parent's class, so the ops reach all of them."""
 
     def __init__(self, proto: Any, *args: Any, new_ops: Any = None, **kwargs: Any) -> None:
-        super().__init__(proto, *args, **kwargs | {"new_ops": [*(new_ops or ()), Resize, Upsample]})
+        kwargs["new_ops"] = [*(new_ops or ()), Resize, Upsample]
+        super().__init__(proto, *args, **kwargs)
 
     @property
     def opsets(self) -> dict[str, int]:

@@ -94,8 +94,15 @@ def random_shape(rng, elements):
 
 def random_options(rng, shape, axes, mode):
     growth = 16 ** (1 / len(axes)) if math.prod(shape) < 20000 else 3 ** (1 / len(axes))
-    ratios = [pick(rng, [0.5, 2, 1, 1 / 3, 1.5, *(log_uniform(rng, low, growth) for low in (0.02, 0.2, 0.5, 0.5))]) for _ in axes]
-    options = {"axes": axes, "mode": mode, "coordinate_transformation_mode": pick(rng, TRANSFORMATIONS + ["half_pixel"] * 3)}
+    ratios = [
+        pick(rng, [0.5, 2, 1, 1 / 3, 1.5, *(log_uniform(rng, low, growth) for low in (0.02, 0.2, 0.5, 0.5))])
+        for _ in axes
+    ]
+    options = {
+        "axes": axes,
+        "mode": mode,
+        "coordinate_transformation_mode": pick(rng, TRANSFORMATIONS + ["half_pixel"] * 3),
+    }
     if rng.random() < 0.3:
         precision = pick(rng, [np.float16, np.float32, np.float64])
         options["scales"] = np.array([max(r, 1.01 / shape[a]) for r, a in zip(ratios, axes, strict=True)], precision)

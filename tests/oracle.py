@@ -63,7 +63,9 @@ def axis_taps(n, m, scale, start, end, attributes):
     a = Fraction(attributes.get("cubic_coeff_a", -0.75))
     width = max(1, 1 / scale) if attributes.get("antialias") else 1
     if mode == "area":
-        spacing = position(transformation, 1, n, m, scale, start, end) - position(transformation, 0, n, m, scale, start, end)
+        spacing = position(transformation, 1, n, m, scale, start, end) - position(
+            transformation, 0, n, m, scale, start, end
+        )
         fixed = m == 1 and transformation in ("align_corners", "pytorch_half_pixel", "tf_crop_and_resize")
         width = 1 / scale if fixed or not spacing else min(abs(spacing), 2 * n)
     reach = math.ceil({"linear": 1, "cubic": 2}.get(mode, 3) * width) + 1

@@ -84,7 +84,10 @@ def test_bad_arrays(x, options, error, words):
 
 def test_defaults_are_onnx_defaults():
     defaults = {name: each.default for name, each in inspect.signature(resize).parameters.items()}
-    assert (defaults["coordinate_transformation_mode"], defaults["nearest_mode"]) == ("half_pixel", "round_prefer_floor")
+    assert (defaults["coordinate_transformation_mode"], defaults["nearest_mode"]) == (
+        "half_pixel",
+        "round_prefer_floor",
+    )
     assert (defaults["cubic_coeff_a"], defaults["exclude_outside"], defaults["antialias"]) == (-0.75, False, False)
 
 
@@ -135,7 +138,9 @@ def test_weights_reproduce_the_resize(options):
 
 
 def test_the_input_window_is_tight():
-    assert Plan((100, 100), np.uint8, (50, 200), mode="linear", window=np.s_[10:20, :3]).input_window == np.s_[20:40, 0:2]
+    assert (
+        Plan((100, 100), np.uint8, (50, 200), mode="linear", window=np.s_[10:20, :3]).input_window == np.s_[20:40, 0:2]
+    )
 
 
 @pytest.mark.parametrize("axes", [(0, 1), (1, 2)])

@@ -36,7 +36,9 @@ def test_onnx_generated_its_cases():
 @pytest.mark.parametrize("case", CONFORMANCE, ids=lambda case: case.name)
 def test_conformance(case):
     ((inputs, (expected,)),) = case.data_sets
-    (result,) = evaluator(case.model).run(None, dict(zip((i.name for i in case.model.graph.input), inputs, strict=True)))
+    (result,) = evaluator(case.model).run(
+        None, dict(zip((i.name for i in case.model.graph.input), inputs, strict=True))
+    )
     assert result.dtype == expected.dtype
     assert_allclose(result, expected, rtol=1e-5, atol=1e-5)
 
@@ -89,7 +91,9 @@ def test_old_file(opsets, tmp_path):
 def test_the_ops_reach_branches_and_functions():
     node = helper.make_node("Resize", ["x", "scales"], ["z"])
     node.attribute.append(helper.make_attribute_ref("mode", onnx.AttributeProto.STRING))
-    function = helper.make_function("local", "Grow", ["x", "scales"], ["z"], [node], [helper.make_opsetid("", 10)], ["mode"])
+    function = helper.make_function(
+        "local", "Grow", ["x", "scales"], ["z"], [node], [helper.make_opsetid("", 10)], ["mode"]
+    )
     call = helper.make_node("Grow", ["x", "scales"], ["z"], domain="local", mode="linear")
     direct = helper.make_node("Resize", ["x", "scales"], ["z"], mode="linear")
     then, otherwise = (helper.make_graph([each], "branch", [], [tensor("z")]) for each in (call, direct))

@@ -37,7 +37,9 @@ class Node:
         else:
             self.inputs["sizes"] = rng.integers(1, 14, 2)
         if self.transformation == "tf_crop_and_resize":
-            self.inputs["roi"] = (np.concatenate([rng.integers(-1, 5, 2), rng.integers(6, 12, 2)]) / 10).astype(np.float32)
+            self.inputs["roi"] = (np.concatenate([rng.integers(-1, 5, 2), rng.integers(6, 12, 2)]) / 10).astype(
+                np.float32
+            )
         element = helper.np_dtype_to_tensor_dtype(self.x.dtype)
         names = [name if value is not None else "" for name, value in self.inputs.items()]
         graph = helper.make_graph(
@@ -49,7 +51,9 @@ class Node:
         )
         self.model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 19)], ir_version=9)
         (self.ours,) = evaluator(self.model).run(None, {"x": self.x})
-        self.sizes, self.scales = oracle.sizes_and_scales(self.x.shape[2:], self.inputs["sizes"], self.inputs["scales"], "stretch")
+        self.sizes, self.scales = oracle.sizes_and_scales(
+            self.x.shape[2:], self.inputs["sizes"], self.inputs["scales"], "stretch"
+        )
 
     def on_a_tie(self):
         """Outputs whose position is exactly where the choice of sample, or of extrapolation, flips."""

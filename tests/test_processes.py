@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -57,7 +58,8 @@ def test_a_child_and_a_grandchild_get_the_parents_bytes(before):
 @torch
 @pytest.mark.parametrize("before", [RUN_TORCH, RUN_TORCH + "digest()\n", "digest()\n" + RUN_TORCH])
 def test_data_loader_workers(before):
-    loader = "torch.utils.data.DataLoader(range(4), num_workers=2, collate_fn=lambda _: digest(), timeout=60, multiprocessing_context='fork')"
+    workers = "num_workers=2, timeout=60, multiprocessing_context='fork'"
+    loader = f"torch.utils.data.DataLoader(range(4), collate_fn=lambda _: digest(), {workers})"
     assert python(PRELUDE + before + f"print(list({loader}) == [digest()] * 4)") == "True"
 
 
@@ -90,7 +92,11 @@ def test_the_default_thread_count_respects_limits(setup, environment, started):
         ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "350000 100000"}, 3),
         ("0::/hidden/by/the/container", {"cpu.max": "50000 100000"}, 1),
         ("0::/", {"cpu.max": "max 100000"}, sys.maxsize),
-        ("3:memory:/\n2:cpu,cpuacct:/", {"cpu,cpuacct/cpu.cfs_quota_us": "400", "cpu,cpuacct/cpu.cfs_period_us": "100"}, 4),
+        (
+            "3:memory:/\n2:cpu,cpuacct:/",
+            {"cpu,cpuacct/cpu.cfs_quota_us": "400", "cpu,cpuacct/cpu.cfs_period_us": "100"},
+            4,
+        ),
         ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, sys.maxsize),
     ],
 )
@@ -162,15 +168,32 @@ def test_the_cache_is_bounded_in_bytes():
     from fastresize._api import _cache
 
     x = np.ones(90_001, np.float32)
-    for size in range(100_000, 100_040):
+    for size in range(100_000, 100_060):
         resize(x, size, mode="linear")
     kept = [entry.nbytes for entry in _cache.entries.values() if isinstance(entry, _engine.Job)]
     assert _runner.CACHE_BYTES / 2 < sum(kept) <= _runner.CACHE_BYTES
 
 
-def test_jobs_big_enough_to_stream_and_prefetch_equal_their_windows():
+@pytest.mark.parametrize("shape", [(2300, 2300), (150, 160, 170), (3, 1500, 1500)])
+@pytest.mark.parametrize("dtype", [">i2", ">f4", "u1"])
+def test_an_output_that_reaches_the_whole_input_does_not_copy_it(shape, dtype):
+    x = np.random.default_rng(0).integers(200, size=(*shape, 2)).astype(dtype)[..., 0]
+    options = {"sizes": (1, 2, 1)[: len(shape)], "mode": "cubic", "antialias": 1, "threads": 1}
+    tracemalloc.start()
+    result = resize(x, **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 << 20
+    assert_array_equal(result, resize(np.ascontiguousarray(x, x.dtype.name), **options))
+
+
+def test_jobs_big_enough_to_prefetch_equal_their_windows():
     rng = np.random.default_rng(0)
-    for dtype, shape, sizes in [("f4", (1500, 1400, 3), (701, 903)), ("u1", (2500, 1400, 3), (300, 171)), ("f4", (99, 99, 3), (999, 999))]:
+    for dtype, shape, sizes in [
+        ("f4", (1500, 1400, 3), (701, 903)),
+        ("u1", (2500, 1400, 3), (300, 171)),
+        ("f4", (99, 99, 3), (999, 999)),
+    ]:
         x = rng.integers(256, size=shape).astype(dtype)
         options = {"axes": (0, 1), "mode": "cubic", "antialias": 1}
         strips = [resize(x, sizes, window=np.s_[top : top + 50], **options) for top in range(0, sizes[0], 50)]

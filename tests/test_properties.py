@@ -43,7 +43,9 @@ def test_any_job_in_any_layout_matches_the_oracle(seed):
     result = resize(relaid(rng, x), threads=pick(rng, [1, 2, 7]), **options)
     assert result.dtype == x.dtype
     assert_matches_oracle(result, x, options)
-    sizing = {name: options[name] for name in ("sizes", "scales", "axes", "keep_aspect_ratio_policy") if name in options}
+    sizing = {
+        name: options[name] for name in ("sizes", "scales", "axes", "keep_aspect_ratio_policy") if name in options
+    }
     assert output_shape(x.shape, **sizing) == result.shape
 
 

@@ -158,7 +158,9 @@ def test_extrapolation_value(dtype, value, stored):
 def test_huge_floats_saturate_in_an_integer_result():
     x = np.array([1e30, 1e30, -1e30, -1e30], np.float32).repeat(40)
     for mode in ("nearest", "linear"):
-        assert_array_equal(resize(x[:, None].repeat(70, 1), 4, axes=0, mode=mode, dtype=np.uint8)[:, 0], [255, 255, 0, 0])
+        assert_array_equal(
+            resize(x[:, None].repeat(70, 1), 4, axes=0, mode=mode, dtype=np.uint8)[:, 0], [255, 255, 0, 0]
+        )
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 2, 0), (0, 2, 1)])
@@ -184,7 +186,9 @@ def test_broadcast_and_memory_mapped_input(tmp_path):
 
 def test_rank_64():
     x = np.arange(6.0).reshape(2, *[1] * 62, 3)
-    assert_array_equal(resize(x, (4, 5), axes=(0, -1), mode="cubic").squeeze(), resize(x.squeeze(), (4, 5), mode="cubic"))
+    assert_array_equal(
+        resize(x, (4, 5), axes=(0, -1), mode="cubic").squeeze(), resize(x.squeeze(), (4, 5), mode="cubic")
+    )
 
 
 def test_out_may_overlap_the_input():

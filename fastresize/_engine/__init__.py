@@ -5,6 +5,7 @@
     schedule   the steps that carry a tile from the input to the output
     tiling     how big a tile is
     segments   one tile's tables, in the layouts that the kernels read
+    steps      one step of one tile, as calls of a kernel
     tiles      one thread's run over a range of tiles
     job        the Python face, with OpenMP and signals
 

@@ -41,7 +41,9 @@ cdef Py_ssize_t find_fill(const Py_ssize_t* sources, Py_ssize_t n, Py_ssize_t fi
     return fill
 
 
-cdef inline void write_index(char* vector, const Py_ssize_t* sources, Py_ssize_t n, Py_ssize_t base, Cut cut) noexcept nogil:
+cdef inline void write_index(
+    char* vector, const Py_ssize_t* sources, Py_ssize_t n, Py_ssize_t base, Cut cut
+) noexcept nogil:
     cdef Py_ssize_t i, offset
     for i in range(n):
         offset = sources[i] - base
@@ -55,7 +57,9 @@ cdef inline void write_index(char* vector, const Py_ssize_t* sources, Py_ssize_t
             (<int*>vector)[i] = <int>(offset | (offset + cut.pair_step) << 16)
 
 
-cdef Py_ssize_t cut_blocks(Segment* owner, Blocks* blocks, const Py_ssize_t* sources, Py_ssize_t n, Cut cut) except -1 nogil:
+cdef Py_ssize_t cut_blocks(
+    Segment* owner, Blocks* blocks, const Py_ssize_t* sources, Py_ssize_t n, Cut cut
+) except -1 nogil:
     """Fill in `blocks` but for its weights, from each element's byte offset. Returns the elements in a block."""
     cdef bint bytewise = cut.lane == BYTE or cut.lane == BYTE_PAIR
     cdef Py_ssize_t b, i, low, window = (kernels.byte_window if bytewise else kernels.lane_window) << cut.wide
@@ -122,7 +126,9 @@ cdef int build_picks(Segment* segment, const Step* step, Py_ssize_t channels) ex
     return 0
 
 
-cdef int build_gather(Segment* segment, Blocks* blocks, const Move* move, Py_ssize_t pixels, Py_ssize_t channels) except -1 nogil:
+cdef int build_gather(
+    Segment* segment, Blocks* blocks, const Move* move, Py_ssize_t pixels, Py_ssize_t channels
+) except -1 nogil:
     """List the source of each lane, in the order of the target's memory."""
     cdef int width = 1 if move.bytewise else 4
     cdef Py_ssize_t pattern[8 * MAX_CHANNELS]

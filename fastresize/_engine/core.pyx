@@ -6,7 +6,7 @@ from cpython.ref cimport PyObject, Py_INCREF
 from cython.parallel cimport prange, threadid
 from libc.math cimport M_PI, ceil, fabs, floor, log2, sin
 from libc.stdint cimport INT16_MAX, int64_t, uint64_t, uintptr_t
-from libc.stdlib cimport free, getenv, atof, llabs, malloc
+from libc.stdlib cimport free, llabs, malloc
 from libc.string cimport memcpy, memset
 
 from fastresize._kernels.interface cimport *
@@ -23,15 +23,6 @@ cnp.import_array()
 
 cdef Kernels kernels = (<Kernels*>PyCapsule_GetPointer(_kernels.kernels, "fastresize.kernels"))[0]
 
-cdef double K[8]
-for _i, _v in enumerate([448, 100, 2, 0.1, 10, 24, 0, 2]):
-    K[_i] = float(__import__("os").environ.get(f"K{_i}", _v))
-def knob(i, v):
-    K[i] = v
-cdef Py_ssize_t FT[8]
-def force(ts):
-    for i in range(8):
-        FT[i] = ts[i] if i < len(ts) else 0
 include "tables.pxi"
 include "model.pxi"
 include "costs.pxi"
@@ -43,5 +34,7 @@ include "blocks.pxi"
 include "segments.pxi"
 include "rows.pxi"
 include "prefetch.pxi"
+include "steps.pxi"
+include "normalizing.pxi"
 include "tiles.pxi"
 include "job.pxi"

@@ -42,35 +42,41 @@ cdef inline double pick_window(const Step* step, const Sampling* s, double chann
 
 
 cdef inline double block_count(const Step* step, const Sampling* s, Extent e, Kind work) noexcept nogil:
-    return ceil(e.outputs * e.run / block_fill(lanes_for(work), pick_window(step, s, e.run, work), e.run, s.step * e.run))
+    return ceil(
+        e.outputs * e.run / block_fill(lanes_for(work), pick_window(step, s, e.run, work), e.run, s.step * e.run)
+    )
 
 
 cdef inline double block_cost(const Step* step, const Sampling* s, Kind work) noexcept nogil:
     cdef double picks = ceil(s.taps / 2) if step.shift else ceil(s.taps)
     cdef double loads = (1 if step.near else picks) * (2 if step.wide else 1)
     cdef double each = picks * (1.3 if step.wide and kernels.vector_bytes < 64 else 0.65)
-    each *= 1.7 if step.target == U8 and step.operation == PICK else 1
+    each *= 1.7 if step.shift == PILLOW_SHIFT else 1
     each = max(each, 1.2 * loads) + 0.2 * (each + loads)
     return each * kernels.pick_cost * (2 if step.shift and kernels.pick_cost > 1 else 1)
 
 
 cdef inline bint can_fuse(const Step* pick, const Sampling* across, const Sampling* down) noexcept nogil:
-    return pick.operation == PICK and across.taps <= 4 and down.taps <= 4 and down.step >= 1 and down.big_line == NULL
+    return pick.operation == PICK and across.taps <= 4 and down.taps <= 4 and down.big_line == NULL
 
 
-cdef double plane_cost(const Step* step, const Sampling* across, const Sampling* down, Extent e, Kind work) noexcept nogil:
+cdef double plane_cost(
+    const Step* step, const Sampling* across, const Sampling* down, Extent e, Kind work
+) noexcept nogil:
     """`e` is that of the pick, but with the rows that come out."""
     cdef double taps = 2 if down.taps <= 2 else 4
-    return e.rows * (block_count(step, across, e, work) * (taps * (block_cost(step, across, work) + 0.6) + 1.2) + 4 * taps + 6)
+    return e.rows * (
+        block_count(step, across, e, work) * (taps * (block_cost(step, across, work) + 0.6) + 1.2) + 4 * taps + 6
+    )
 
 
 cdef inline double cache_trip(Extent e, Kind work) noexcept nogil:
     """For storing a pass's result in the second-level cache and loading it again."""
-    return K[7] * e.rows * e.outputs * e.run / lanes_for(work)
+    return 2 * e.rows * e.outputs * e.run / lanes_for(work)
 
 
 cdef double pass_cost(const Step* step, const Sampling* s, Extent e, Kind work) noexcept nogil:
-    cdef double lanes = lanes_for(work), pairs = ceil(s.taps / 2) * (1.7 if step.target == U8 else 1)
+    cdef double lanes = lanes_for(work), pairs = ceil(s.taps / 2) * (1.7 if step.shift == PILLOW_SHIFT else 1)
     cdef double vectors, each
     if step.operation == BLEND and step.shift:
         vectors, each = ceil(e.run / kernels.vector_bytes), 2.8 * pairs + 7
@@ -82,7 +88,9 @@ cdef double pass_cost(const Step* step, const Sampling* s, Extent e, Kind work) 
         each = 3 * lanes * vectors + e.outputs * (e.run * (0.8 * s.taps + 0.7) + 4)
         return ceil(e.rows / lanes) * (each + 60)
     else:
-        return e.rows * (block_count(step, s, e, work) * (block_cost(step, s, work) * (2 if e.rows < 4 else 1) + 1.2) + 3)
+        return e.rows * (
+            block_count(step, s, e, work) * (block_cost(step, s, work) * (2 if e.rows < 4 else 1) + 1.2) + 3
+        )
     return e.rows * (e.outputs * (vectors * each + 6) + 3)
 
 

@@ -14,7 +14,8 @@ cdef extern from *:
 
 cdef extern from "numpy/arrayobject.h":
     object PyArray_NewFromDescr(
-        type subtype, cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides, void* data, int flags, PyObject* base
+        type subtype, cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides,
+        void* data, int flags, PyObject* base,
     )
 
 cdef enum:
@@ -69,13 +70,16 @@ cdef Scratch take_scratch(Py_ssize_t size):
     return scratch if scratch is not None and scratch.memory.shape[0] >= size + MAX_VECTOR_BYTES else Scratch(size)
 
 
-cdef int run_batch(const Schedule* job, char* x, char* out, char* scratch, Py_ssize_t start, Py_ssize_t stop, int team) except -1 nogil:
+cdef int run_batch(
+    const Schedule* job, char* x, char* out, char* scratch, Py_ssize_t start, Py_ssize_t stop, int team
+) except -1 nogil:
     cdef Py_ssize_t chunk, count = stop - start, chunks = min(count, team)
     if team == 1 or count == 1:
         return run_tiles(job, x, out, scratch, start, stop)
     for chunk in prange(chunks, num_threads=team, schedule="static"):
         run_tiles(
-            job, x, out, scratch + threadid() * scratch_bytes(job), start + count * chunk // chunks, start + count * (chunk + 1) // chunks
+            job, x, out, scratch + threadid() * scratch_bytes(job),
+            start + count * chunk // chunks, start + count * (chunk + 1) // chunks,
         )
     return 0
 
@@ -153,7 +157,9 @@ cdef class Job:
         cdef Scratch scratch = take_scratch(team * scratch_bytes(job))
         cdef char* source = cnp.PyArray_BYTES(x)
         cdef char* target = cnp.PyArray_BYTES(out)
-        cdef Py_ssize_t start = 0, batch = team * <Py_ssize_t>ceil(job.tiles * min(FIRST_BATCH_CYCLES / job.cycles, 1.0))
+        cdef Py_ssize_t start = 0, batch = team * <Py_ssize_t>ceil(
+            job.tiles * min(FIRST_BATCH_CYCLES / job.cycles, 1.0)
+        )
         cdef double began = 0
         if self.builds_tables:  # which the estimate leaves out
             batch = team
@@ -164,7 +170,9 @@ cdef class Job:
                 run_batch(job, source, target, align(&scratch.memory[0]), start, min(start + batch, job.tiles), team)
             start += batch
             if start < job.tiles:
-                batch = round_up(<Py_ssize_t>ceil(batch * SECONDS_BETWEEN_SIGNALS / max(monotonic() - began, 0.002)), team)
+                batch = round_up(
+                    <Py_ssize_t>ceil(batch * SECONDS_BETWEEN_SIGNALS / max(monotonic() - began, 0.002)), team
+                )
                 PyErr_CheckSignals()
         if scratch.memory.shape[0] <= KEPT_SCRATCH_BYTES + team * 2 * CACHE_BYTES:
             kept_scratch = scratch
@@ -173,7 +181,8 @@ cdef class Job:
         cdef const Schedule* job = &self.schedule
         names = ("blend", "pick", "plane", "transpose", "convert", "normalize", "move")
         steps = [
-            names[step.operation] + "-wide" * step.wide + "-near" * step.near + "-fixed" * bool(step.shift) + f"({step.dim})" * (step.dim >= 0)
+            names[step.operation] + "-wide" * step.wide + "-near" * step.near + "-fixed" * bool(step.shift)
+            + f"({step.dim})" * (step.dim >= 0)
             for step in job.steps[:job.step_count]
         ]
         tile = [f"{dim.tile}/{dim.size}" for dim in job.dims[:job.rank]]

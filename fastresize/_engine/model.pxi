@@ -115,6 +115,9 @@ cdef struct Schedule:
     Py_ssize_t target_offset
     Py_ssize_t source_low  # the bytes that may be read, from there
     Py_ssize_t source_high
+    int first_pass  # the step
+    int slab_dim
+    Py_ssize_t slab  # samples of it that the steps up to the first pass take at once, or 0 for a whole tile
     Py_ssize_t buffer_bytes
     Py_ssize_t temp_bytes
     Py_ssize_t tail_bytes
@@ -125,7 +128,6 @@ cdef struct Schedule:
     bint fetches_input
     Py_ssize_t first_strip  # bytes of each input row to fetch, if the first step fetches the rest; or 0
     bint fetches_output
-    bint streams
 
 
 cdef void* reserve(Py_ssize_t size) except NULL nogil:

@@ -2,7 +2,11 @@
 
 cdef enum:
     MAX_RUNS = 1024
-    FETCHED_BYTES = 8 << 20  # a smaller array tends to be in some cache, and fetching it only costs time
+    STRIP_BYTES = 28 << 10
+    # An array below these sizes tends to be in some cache, where fetching it only costs time.
+    ROW_FETCHED_BYTES = 100 << 10
+    STRIP_FETCHED_BYTES = 8 << 20
+    TILE_FETCHED_BYTES = 10 << 20
 
 
 cdef struct Runs:
@@ -15,7 +19,7 @@ cdef struct Runs:
 
 cdef inline Py_ssize_t strip_bytes(const Sampling* s) noexcept nogil:
     """Where outputs share samples, a strip is as wide as lets the samples stay in the first-level cache."""
-    return <Py_ssize_t>max(K[5] * 1024 / (s.taps + s.step), K[1] * 5)
+    return <Py_ssize_t>max(STRIP_BYTES / (s.taps + s.step), 1024.0)
 
 
 cdef void choose_prefetch(Schedule* job) noexcept nogil:
@@ -29,12 +33,14 @@ cdef void choose_prefetch(Schedule* job) noexcept nogil:
     if job.steps[0].operation == BLEND:
         s = job.dims[job.steps[0].dim].sampling
         scattered |= s.taps > 4
-        job.first_strip = strip_bytes(s) if s.taps > 4 and s.taps > s.step and input_bytes(job) > K[2] * 2**20 else 0
-    job.fetches_input = job.first_strip > 0 or scattered and input_bytes(job) > FETCHED_BYTES and job.steps[0].operation != PICK
+        if s.taps > max(4.0, s.step) and input_bytes(job) > STRIP_FETCHED_BYTES:
+            job.first_strip = strip_bytes(s)
+    scattered &= job.steps[0].operation != PICK  # which fetches its next rows itself
+    job.fetches_input = job.first_strip > 0 or scattered and input_bytes(job) > TILE_FETCHED_BYTES
     for i in range(job.first_strip > 0, job.step_count):
         job.pass_cycles += job.steps[i].cycles
     job.fetches_input &= job.pass_cycles > 0
-    job.fetches_output = job.pass_cycles and not job.streams and output_bytes(job) > FETCHED_BYTES + (2 << 20)
+    job.fetches_output = job.pass_cycles and output_bytes(job) > TILE_FETCHED_BYTES
 
 
 cdef void note_runs(const Pass* job, char** starts, char** _same, int rows) noexcept nogil:
@@ -47,11 +53,16 @@ cdef void note_runs(const Pass* job, char** starts, char** _same, int rows) noex
         runs.lines += runs.run_bytes // CACHE_LINE + 1
 
 
-cdef void add_runs(Runs* runs, char* data, const Loop* loops, int rank, int item_size, Py_ssize_t most_bytes, int kept) noexcept nogil:
+cdef void add_runs(
+    Runs* runs, char* data, const Loop* loops, int rank, int item_size, Py_ssize_t most_bytes, int kept
+) noexcept nogil:
+    """Merge the inner loops, but for the first `kept`, into runs. Cut those to `most_bytes` unless it is 0."""
     cdef Walk walk
     cdef int d
     runs.run_bytes = item_size
-    while rank > kept and loops[rank - 1].samples == NULL and llabs(loops[rank - 1].source_stride) < runs.run_bytes + CACHE_LINE:
+    while rank > kept and loops[rank - 1].samples == NULL:
+        if llabs(loops[rank - 1].source_stride) >= runs.run_bytes + CACHE_LINE:
+            break
         rank -= 1
         data += min(0, (loops[rank].extent - 1) * loops[rank].source_stride)
         runs.run_bytes += (loops[rank].extent - 1) * llabs(loops[rank].source_stride)

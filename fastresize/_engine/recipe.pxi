@@ -14,19 +14,24 @@ cdef bint needs_float64(const Dim* dims, int rank, Kind source, Kind target) noe
             passes += 1
             # Equal weights round the same way each time, so their errors add up instead of cancelling.
             roundings += s.taps * (6 if s.filter >= AREA else 1)
-            if s.filter == CUBIC and not -1.5 <= s.cubic_a <= 0.5:
+            if s.filter == CUBIC and not -1.5 <= s.cubic_a <= 0:
                 return True
-    return max(source, target) > F32 or passes > 4 or roundings > FLOAT32_TAPS * (16 if max(source, target) <= I8 else 1)
+    cdef Kind widest = max(source, target)
+    return widest > F32 or passes > 4 or roundings > FLOAT32_TAPS * (16 if widest <= I8 else 1)
 
 
-cdef int fixed_point_shift(const Sampling* s, int passes) noexcept nogil:
+cdef int fixed_point_shift(const Sampling* s, int passes, Kind target) noexcept nogil:
     """The fraction bits at which weights fill an int16, or 0 if their rounding could cost 1/8 of a level."""
     cdef int shift = max(14, min(PILLOW_SHIFT, 15 + <int>floor(log2(0.8 * s.width / s.unit))))
     cdef double later_gain = (1.0 if s.filter == LINEAR or s.filter >= AREA else 1.7) ** (passes - 1)
+    if target > I8:  # a fraction is kept, so the weights need the precision of float32
+        return PILLOW_SHIFT if passes <= 3 and s.taps <= 12 else 0
     return shift if passes <= 3 and ceil(s.taps) * 127.5 * later_gain <= 0.12 * (1 << shift) else 0
 
 
-cdef double order_cost(const Dim* dims, int rank, const int* order, int innermost, Recipe* recipe, Kind source, Kind target) noexcept nogil:
+cdef double order_cost(
+    const Dim* dims, int rank, const int* order, int innermost, Recipe* recipe, Kind source, Kind target
+) noexcept nogil:
     cdef double extents[MAX_RANK]
     cdef double cost, total = 0
     cdef const Sampling* s
@@ -52,7 +57,9 @@ cdef double order_cost(const Dim* dims, int rank, const int* order, int innermos
         total += cost
         if i == 0:
             pick, across = step, e
-        elif i == 1 and (pick.shift or source == recipe.work) and can_fuse(&pick, dims[order[0]].sampling, dims[order[1]].sampling):
+        elif i == 1 and (pick.shift or source == recipe.work) and can_fuse(
+            &pick, dims[order[0]].sampling, dims[order[1]].sampling
+        ):
             across.rows *= e.outputs / e.inputs
             cost = plane_cost(&pick, dims[order[0]].sampling, dims[order[1]].sampling, across, recipe.work)
             total = min(total, cost + cache_trip(e, recipe.work) * (recipe.passes > 2))
@@ -88,10 +95,9 @@ cdef void choose_order(Recipe* recipe, const Dim* dims, int rank, Kind source, K
     for place in range(recipe.passes):
         if place:
             order[place - 1], order[place] = order[place], order[place - 1]
-        for fixed in range(2 if max(source, target) <= I8 and recipe.work == F32 else 1):
-            recipe.shift = fixed_point_shift(dims[order[0]].sampling, recipe.passes) if fixed else 0
+        for fixed in range(2 if source <= I8 and recipe.work == F32 else 1):
+            recipe.shift = fixed_point_shift(dims[order[0]].sampling, recipe.passes, target) if fixed else 0
             cost = order_cost(dims, rank, order, innermost, recipe, source, target)
-            cost *= 0.01 if K[6] == 1 + place + 10 * fixed else 1
             if best < 0 or cost < best:
                 best, best_shift = cost, recipe.shift
                 for i in range(recipe.passes):

@@ -1,7 +1,7 @@
 # Walks the rows of a tile and hands them to a kernel in batches.
 
 cdef enum:
-    BATCH = 64
+    BATCH = 256
 
 
 cdef struct View:
@@ -32,7 +32,8 @@ cdef inline void add_loop(Walk* walk, Loop loop) noexcept nogil:
         return
     if (
         walk.depth and outer.samples == NULL and loop.samples == NULL
-        and outer.source_stride == loop.extent * loop.source_stride and outer.target_stride == loop.extent * loop.target_stride
+        and outer.source_stride == loop.extent * loop.source_stride
+        and outer.target_stride == loop.extent * loop.target_stride
     ):
         loop.extent *= outer.extent
         walk.depth -= 1
@@ -47,18 +48,20 @@ cdef inline void flush(Walk* walk) noexcept nogil:
 
 cdef void visit(Walk* walk, int level, char* source, char* target) noexcept nogil:
     cdef Loop loop = walk.loops[level]
-    cdef Py_ssize_t i, done = 0
+    cdef Py_ssize_t i, sample, done = 0
     cdef int row, rows, start
     if level < walk.depth - 1:
         for i in range(loop.extent):
-            visit(walk, level + 1, source + (loop.samples[i] if loop.samples != NULL else i) * loop.source_stride, target + i * loop.target_stride)
+            sample = loop.samples[i] if loop.samples != NULL else i
+            visit(walk, level + 1, source + sample * loop.source_stride, target + i * loop.target_stride)
         return
     while done < loop.extent:
         start = walk.rows
         rows = <int>min(loop.extent - done, BATCH - start)
         for row in range(start, start + rows):
             walk.sources[row] = source + (loop.samples[done] if loop.samples != NULL else done) * loop.source_stride
-            walk.targets[row] = target + done * loop.target_stride
+            walk.targets[row] = target
+            target += loop.target_stride
             done += 1
         walk.rows += rows
         if walk.rows == BATCH:
@@ -74,7 +77,7 @@ cdef inline void walk_rows(Walk* walk, char* source, char* target) noexcept nogi
 
 
 cdef struct ItemCopy:
-    Pass unused  # lets copy_items be a Kernel
+    Pass task  # first, so that copy_items can be a Kernel
     const Move* move
     const Py_ssize_t* samples
     Py_ssize_t pixels

@@ -1,10 +1,5 @@
 # The steps that carry a tile from the input, through two alternating buffers, to the output.
 
-cdef enum:
-    STREAMED_OUTPUT_BYTES = 4 << 20
-    LAST_CACHE_BYTES = 28 << 20
-
-
 cdef inline bint is_dense(Strides strides, const Schedule* job, int size) noexcept nogil:
     return strides.channel == size and strides.pixel == job.dims[job.rank - 1].size * size
 
@@ -13,7 +8,9 @@ cdef inline Strides dense_strides(const Schedule* job, int size) noexcept nogil:
     return Strides(job.dims[job.rank - 1].size * size, size)
 
 
-cdef Move choose_move(const Schedule* job, Strides source, Strides target, int size, bint swaps, bint samples) noexcept nogil:
+cdef Move choose_move(
+    const Schedule* job, Strides source, Strides target, int size, bint swaps, bint samples
+) noexcept nogil:
     cdef Move move = Move(COPY_ITEMS, source, target, size, swaps, samples, False, size < 4 or swaps, False)
     cdef const Dim* row = &job.dims[job.rank - 2]
     cdef Py_ssize_t channels = job.dims[job.rank - 1].size
@@ -101,7 +98,9 @@ cdef Kind add_passes(Schedule* job) noexcept nogil:
         d = 0
         while job.dims[d].axis != recipe.axes[i]:
             d += 1
-        step = Step(BLEND, d, -1, kind, recipe.work, recipe.shift if i == 0 or recipe.like_pillow else 0, False, False, 0)
+        step = Step(
+            BLEND, d, -1, kind, recipe.work, recipe.shift if i == 0 or recipe.like_pillow else 0, False, False, 0
+        )
         if recipe.like_pillow:
             step.target = U8
         elif i == recipe.passes - 1 and kind == recipe.work and job.means == NULL:
@@ -120,12 +119,6 @@ cdef Kind add_passes(Schedule* job) noexcept nogil:
     return kind
 
 
-cdef inline bint should_stream(const Schedule* job) noexcept nogil:
-    """When input and output overflow the last cache together, and reading is most of the work."""
-    cdef double read = input_bytes(job), written = output_bytes(job)
-    return STREAMED_OUTPUT_BYTES <= written <= read and read + written >= LAST_CACHE_BYTES
-
-
 cdef void choose_steps(Schedule* job) noexcept nogil:
     cdef const Dim* row = &job.dims[job.rank - 2]
     cdef Strides source = Strides(row.source_stride, row[1].source_stride)
@@ -135,7 +128,9 @@ cdef void choose_steps(Schedule* job) noexcept nogil:
     if only_moves:
         job.moves[0] = choose_move(job, source, target, given.size, given.swapped != wanted.swapped, is_sampled(row))
     else:
-        job.moves[0] = choose_move(job, source, dense_strides(job, given.size), given.size, given.swapped, is_sampled(row))
+        job.moves[0] = choose_move(
+            job, source, dense_strides(job, given.size), given.size, given.swapped, is_sampled(row)
+        )
         job.moves[1] = choose_move(job, dense_strides(job, wanted.size), target, wanted.size, wanted.swapped, False)
     if only_moves or job.moves[0].method != COPY_RUNS:
         add_step(job, MOVE, given.kind, given.kind)
@@ -144,6 +139,5 @@ cdef void choose_steps(Schedule* job) noexcept nogil:
         kind = convert(job, kind, job.recipe.work)
         add_step(job, NORMALIZE, kind, kind)
     convert(job, kind, wanted.kind)
-    job.streams = job.recipe.passes and should_stream(job)
-    if not only_moves and job.moves[1].method != COPY_RUNS or job.streams:
+    if not only_moves and job.moves[1].method != COPY_RUNS:
         add_step(job, MOVE, wanted.kind, wanted.kind)

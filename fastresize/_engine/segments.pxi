@@ -36,7 +36,9 @@ cdef inline int round_half_away(double x) noexcept nogil:
     return <int>(x + (0.5 if x >= 0 else -0.5))
 
 
-cdef void encode_fixed(Taps* taps, double* exact, Py_ssize_t columns, const Step* step, bint like_pillow) noexcept nogil:
+cdef void encode_fixed(
+    Taps* taps, double* exact, Py_ssize_t columns, const Step* step, bint like_pillow
+) noexcept nogil:
     """Rewrite the weights, in place, as pairs of int16."""
     cdef Py_ssize_t i, k, lone, pairs = (columns + 1) // 2
     cdef double running, one = 1 << step.shift
@@ -127,7 +129,9 @@ cdef int build_segment(Segment* segment, const Schedule* job, int d, Py_ssize_t 
             build_picks(segment, &job.steps[i], channels)
             discard_taps(segment, dim.sampling)
         elif job.steps[i].operation == MOVE and job.moves[i > 0].method == GATHER_BLOCKS:
-            build_gather(segment, &segment.moves[i > 0], &job.moves[i > 0], segment.outputs if i else segment.held, channels)
+            build_gather(
+                segment, &segment.moves[i > 0], &job.moves[i > 0], segment.outputs if i else segment.held, channels
+            )
     return 0
 
 
@@ -141,14 +145,15 @@ cdef inline void discard_taps(Segment* segment, const Sampling* s) noexcept nogi
 cdef bint slide(Segment* segment, const Dim* dim, Py_ssize_t index) noexcept nogil:
     """Move the segment to another tile, if that has the same tables."""
     cdef const Sampling* s = dim.sampling
-    cdef Py_ssize_t moved = (index - segment.index) * dim.tile
+    cdef Py_ssize_t low, high, moved = (index - segment.index) * dim.tile
     if segment.outputs != min(dim.tile, dim.size - index * dim.tile):
         return False
     if s != NULL and moved:
         if s.period == 0 or moved % s.period:
             return False
         moved = moved // s.period * s.period_samples
-        if segment.start + min(moved, 0) < s.max_taps or segment.start + max(moved, 0) + segment.span + s.max_taps > s.length:
+        low, high = segment.start + min(moved, 0), segment.start + max(moved, 0) + segment.span
+        if low < s.max_taps or high + s.max_taps > s.length:
             return False  # an edge is folded into one of the two
     segment.index = index
     segment.start += moved

@@ -39,7 +39,9 @@ cdef struct Sampling:
 cdef inline double support_of(Filter kind, double stretch) noexcept nogil:
     if kind == AREA or kind == POOL:
         return (stretch + 1) / 2
-    return stretch * (1 if kind == LINEAR else 2 if kind == CUBIC else 3 if kind == LANCZOS3 else 4 if kind == LANCZOS4 else 0.5)
+    return stretch * (
+        1 if kind == LINEAR else 2 if kind == CUBIC else 3 if kind == LANCZOS3 else 4 if kind == LANCZOS4 else 0.5
+    )
 
 
 cdef inline double cubic(double d, double a) noexcept nogil:
@@ -77,7 +79,9 @@ cdef inline Position position_of(const Sampling* s, Py_ssize_t output) noexcept 
 
 
 @cython.cdivision(False)
-cdef int locate_big(const Sampling* s, Py_ssize_t start, Py_ssize_t count, Py_ssize_t* wholes, double* rests) except -1 with gil:
+cdef int locate_big(
+    const Sampling* s, Py_ssize_t start, Py_ssize_t count, Py_ssize_t* wholes, double* rests
+) except -1 with gil:
     cdef Py_ssize_t i
     slope, offset, denominator = <tuple>s.big_line
     for i in range(count):
@@ -86,7 +90,9 @@ cdef int locate_big(const Sampling* s, Py_ssize_t start, Py_ssize_t count, Py_ss
     return 0
 
 
-cdef int locate(const Sampling* s, Py_ssize_t start, Py_ssize_t count, Py_ssize_t* wholes, double* rests) except -1 nogil:
+cdef int locate(
+    const Sampling* s, Py_ssize_t start, Py_ssize_t count, Py_ssize_t* wholes, double* rests
+) except -1 nogil:
     if s.big_line != NULL:
         return locate_big(s, start, count, wholes, rests)
     cdef Position at = position_of(s, start), advance = s.advance

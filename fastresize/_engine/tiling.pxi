@@ -1,11 +1,11 @@
 # The tile: big enough to waste little on its borders, small enough to stay in cache and to share out.
 
 cdef enum:
-    CACHE_BYTES = 192 << 10  # of buffers and tables that a tile may use at no extra cost
+    CACHE_BYTES = 576 << 10  # of buffers and tables that a tile may use at no extra cost
     MAX_TILE_BYTES = 4 << 20
     MAX_TILE_CYCLES = 4 << 20  # keeps the wait for Ctrl-C short
     TILES_PER_THREAD = 4
-    SPLIT_ROW_CYCLES = 60  # to restart the hardware's prefetch in each part of a row
+    RUN_CYCLES = 100  # to restart the hardware's prefetch in each separate run of memory
 
 
 cdef struct Footprint:
@@ -27,7 +27,7 @@ cdef double traffic_cost(const Schedule* job, const double* extents, int size) n
         else:
             run *= extents[d]
         split |= job.dims[d].tile < job.dims[d].size
-    return runs * (100 + run / 32)
+    return runs * (RUN_CYCLES + run / 32)
 
 
 cdef Footprint measure_tile(Schedule* job) noexcept nogil:
@@ -39,6 +39,7 @@ cdef Footprint measure_tile(Schedule* job) noexcept nogil:
     cdef Step* step
     cdef Extent e
     cdef bint picks
+    cdef Py_ssize_t pitch
     cdef double channels = row[1].size, lanes = lanes_for(job.recipe.work), elements
     window_extents(job, extents, True)
     tile.cycles += traffic_cost(job, extents, job.source.size)
@@ -58,7 +59,9 @@ cdef Footprint measure_tile(Schedule* job) noexcept nogil:
             else:
                 step.cycles = pass_cost(step, dim.sampling, e, job.recipe.work)
             tile.cycles += step.cycles
-            tile.tables += dim.tile * (dim.sampling.max_taps + 2) * (8 if not picks else e.run * (2 if step.shift else 4))
+            tile.tables += dim.tile * (dim.sampling.max_taps + 2) * (
+                8 if not picks else e.run * (2 if step.shift else 4)
+            )
             extents[step.dim] = dim.tile
         if picks:
             tile.tail = max(tile.tail, (elements + channels * dim.sampling.max_taps) * size_of(step.source))
@@ -71,8 +74,12 @@ cdef Footprint measure_tile(Schedule* job) noexcept nogil:
             measure_move(&tile, job, &job.moves[i > 0], e)
         elif step.dim < 0:
             tile.cycles += e.rows * (8 + 1.2 * elements / lanes)
+        if job.slab and i < job.first_pass:
+            extents[job.slab_dim], elements = job.slab, extents[job.slab_dim]
+            e, extents[job.slab_dim] = extent_of(extents, job.rank, last, 0), elements
         if i < job.step_count - 1:
-            tile.buffer = max(tile.buffer, e.rows * buffer_pitch(job, <Py_ssize_t>min(e.inputs * channels * size_after(job, i), 2.0**60)))
+            pitch = buffer_pitch(job, <Py_ssize_t>min(e.inputs * channels * size_after(job, i), 2.0**60))
+            tile.buffer = max(tile.buffer, e.rows * pitch)
     tile.cycles += traffic_cost(job, extents, job.target.size)
     for i in range(job.rank):
         if job.dims[i].sparse:
@@ -87,7 +94,9 @@ cdef inline void measure_move(Footprint* tile, const Schedule* job, const Move* 
     if move.method == GATHER_BLOCKS:
         tile.tail = max(tile.tail, span)
         tile.tables += max(row_bytes, span / 2)
-    tile.cycles += e.rows * (4 + (2 * e.inputs * e.run if move.method == COPY_ITEMS else 1.5 * row_bytes / kernels.vector_bytes))
+    tile.cycles += e.rows * (
+        4 + (2 * e.inputs * e.run if move.method == COPY_ITEMS else 1.5 * row_bytes / kernels.vector_bytes)
+    )
 
 
 cdef inline double bytes_of(Footprint tile, const Schedule* job) noexcept nogil:
@@ -104,8 +113,8 @@ cdef double total_cycles(const Schedule* job, Footprint tile) noexcept nogil:
 
 cdef double tiling_cost(const Schedule* job, Footprint tile, double most_cycles) noexcept nogil:
     cdef double size = bytes_of(tile, job), cost = total_cycles(job, tile)
-    if size > K[0] * 1024:
-        cost *= 1 + 0.2 * log2(size / K[0] / 1024)
+    if size > CACHE_BYTES:
+        cost *= 1 + 0.2 * log2(size / CACHE_BYTES)
     return cost * max(1.0, size / MAX_TILE_BYTES) * max(1.0, tile.cycles / most_cycles)
 
 
@@ -121,11 +130,33 @@ cdef Py_ssize_t halve(const Schedule* job, int d) noexcept nogil:
     return round_up(half, unit)
 
 
+cdef void choose_slab(Schedule* job) noexcept nogil:
+    """One output may reach over most of the input. Rearranging or converting that much is done in slabs."""
+    cdef double extents[MAX_RANK]
+    cdef int d, last = job.rank - 2
+    while job.first_pass < job.step_count and job.steps[job.first_pass].dim < 0:
+        job.first_pass += 1
+    if job.first_pass == 0 or job.recipe.passes < 2:
+        return
+    for d in range(last + 1):
+        job.dims[d].tile = 1
+    cdef double pieces = 1, size = measure_tile(job).buffer
+    window_extents(job, extents, True)
+    for d in range(last + 1):
+        if size > MAX_TILE_BYTES * pieces and extents[d] > pieces:
+            if job.dims[d].step > job.first_pass and not job.dims[d].sparse:
+                job.slab_dim, job.slab, pieces = d, <Py_ssize_t>ceil(extents[d] * CACHE_BYTES / size), extents[d]
+    if job.slab and job.slab_dim == last:  # a row's blocks cannot be cut
+        job.moves[0].method = COPY_ITEMS
+
+
 cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
     """Halve whichever dim helps most, until none does."""
     cdef int d, chosen
     cdef Py_ssize_t before
     cdef double cost, best
+    job.dims[job.rank - 1].tile = job.dims[job.rank - 1].size
+    choose_slab(job)
     for d in range(job.rank):
         job.dims[d].tile = job.dims[d].size
     cdef Footprint trial, tile = measure_tile(job)
@@ -133,7 +164,7 @@ cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
     if worth_threads(tile.cycles, threads):
         most_cycles = min(most_cycles, tile.cycles / (TILES_PER_THREAD * threads))
     best = tiling_cost(job, tile, most_cycles)
-    while tile.cycles > most_cycles or bytes_of(tile, job) > K[0] * 1024:
+    while tile.cycles > most_cycles or bytes_of(tile, job) > CACHE_BYTES:
         chosen = -1
         for d in range(job.rank - 1):
             before = job.dims[d].tile
@@ -147,8 +178,6 @@ cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
         if chosen < 0:
             break
         job.dims[chosen].tile = halve(job, chosen)
-    for d in range(job.rank):
-        if FT[d]: job.dims[d].tile = min(FT[d], job.dims[d].size)
     tile = measure_tile(job)
     job.cycles, job.tiles = total_cycles(job, tile), 1
     job.buffer_bytes = round_up(<Py_ssize_t>min(tile.buffer, 2.0**56), MAX_VECTOR_BYTES)

@@ -29,7 +29,9 @@ cdef inline vec load_tap(Mix mix, const char* source, Py_ssize_t count) noexcept
     return v_hold(x) if mix.outputs == 2 else x
 
 
-cdef inline void blend_vectors(Mix mix, Line line, const vec* held, Py_ssize_t at, int vectors, Py_ssize_t count) noexcept nogil:
+cdef inline void blend_vectors(
+    Mix mix, Line line, const vec* held, Py_ssize_t at, int vectors, Py_ssize_t count
+) noexcept nogil:
     """Blend up to eight vectors of `count` lanes, from element `at`."""
     cdef vec total[2][8]
     cdef vec anchor[8]

@@ -7,7 +7,8 @@ cdef inline vec gather_block(Blocks blocks, Py_ssize_t b, const char* source, bi
 
 
 cdef inline void gather_row(
-    Blocks blocks, Py_ssize_t whole, Py_ssize_t writable, const char* source, char* target, char* twin, bint bytewise, bint wide
+    Blocks blocks, Py_ssize_t whole, Py_ssize_t writable,
+    const char* source, char* target, char* twin, bint bytewise, bint wide,
 ) noexcept nogil:
     """The first `whole` blocks have room for a full vector. `twin` is a second target, or NULL."""
     cdef Py_ssize_t b, at = 0
@@ -26,18 +27,24 @@ cdef inline void gather_row(
         at += blocks.advance
 
 
-cdef inline void gather_rows(const Pass* job, char** sources, char** targets, int rows, bint bytewise, bint wide) noexcept nogil:
+cdef inline void gather_rows(
+    const Pass* job, char** sources, char** targets, int rows, bint bytewise, bint wide
+) noexcept nogil:
     cdef Blocks blocks = job.blocks[0]
+    cdef Pass own = job[0]  # a copy that no store can alias
     cdef Py_ssize_t whole = blocks.count, writable = job.writable
     cdef int row = 0
     while whole and (whole - 1) * blocks.advance + VECTOR_BYTES > writable:
         whole -= 1
     while row < rows:
+        # No target is NULL, but saying so takes the test for a twin out of the loop.
         if row + 1 < rows and sources[row + 1] == sources[row] and targets[row + 1] != NULL:
-            gather_row(blocks, whole, writable, readable(job, sources[row]), targets[row], targets[row + 1], bytewise, wide)
+            gather_row(
+                blocks, whole, writable, readable(&own, sources[row]), targets[row], targets[row + 1], bytewise, wide
+            )
             row += 2
         else:
-            gather_row(blocks, whole, writable, readable(job, sources[row]), targets[row], NULL, bytewise, wide)
+            gather_row(blocks, whole, writable, readable(&own, sources[row]), targets[row], NULL, bytewise, wide)
             row += 1
 
 
@@ -67,21 +74,3 @@ cdef void copy(const Pass* job, char** sources, char** targets, int rows) noexce
             v_store(target + at, v_load(source + at))
             at += VECTOR_BYTES
         v_store(target + size - VECTOR_BYTES, v_load(source + size - VECTOR_BYTES))
-
-
-cdef void stream(const Pass* job, char** sources, char** targets, int rows) noexcept nogil:
-    """Copy rows of several cache lines straight to memory, without reading the lines or evicting the input."""
-    cdef Py_ssize_t at, head, body, size = job.writable
-    cdef const char* source
-    cdef char* target
-    cdef int row
-    for row in range(rows):
-        source, target = sources[row], targets[row]
-        at = head = -<uintptr_t>target & (CACHE_LINE - 1)
-        body = (size - head) & -CACHE_LINE
-        memcpy(target, source, head)
-        while at < head + body:
-            v_stream(target + at, v_load(source + at))
-            at += VECTOR_BYTES
-        memcpy(target + at, source + at, size - at)
-    v_end_streams()

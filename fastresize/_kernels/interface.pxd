@@ -91,7 +91,8 @@ ctypedef void (*Kernel)(const Pass* job, char** sources, char** targets, int row
 
 # `mean` and `scale` repeat every `period` elements, and hold one vector more than that.
 ctypedef void (*Normalizer)(
-    Kind work, const char* source, char* target, Py_ssize_t count, const char* mean, const char* scale, Py_ssize_t period
+    Kind work, const char* source, char* target, Py_ssize_t count,
+    const char* mean, const char* scale, Py_ssize_t period,
 ) noexcept nogil
 
 cdef struct Kernels:
@@ -108,5 +109,4 @@ cdef struct Kernels:
     Kernel transposed
     Kernel gather
     Kernel copy
-    Kernel stream
     Normalizer normalize

@@ -155,7 +155,9 @@ cdef inline vec load(Kind work, Kind kind, const char* p, Py_ssize_t count) noex
     return to_f32(kind, raw) if work == F32 else to_f64(kind, raw)
 
 
-cdef inline void store_vectors(Kind work, Kind kind, char* p, const vec* v, int vectors, Py_ssize_t count) noexcept nogil:
+cdef inline void store_vectors(
+    Kind work, Kind kind, char* p, const vec* v, int vectors, Py_ssize_t count
+) noexcept nogil:
     """Store 1, 2, 4 or 8 vectors of `count` lanes, or 3 of the working type."""
     cdef int i = 0, packed = min(vectors, 4 // size_of(kind)) if work == F32 else 1
     cdef vec narrow

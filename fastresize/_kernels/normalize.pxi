@@ -15,7 +15,8 @@ cdef inline void normalize_row(
 
 
 cdef void normalize(
-    Kind work, const char* source, char* target, Py_ssize_t count, const char* mean, const char* scale, Py_ssize_t period
+    Kind work, const char* source, char* target, Py_ssize_t count,
+    const char* mean, const char* scale, Py_ssize_t period,
 ) noexcept nogil:
     if work == F32:
         normalize_row(F32, source, target, 4 * count, mean, scale, 4 * period)

@@ -83,7 +83,9 @@ cdef inline void pick_rows(const Pass* job, char** sources, char** targets, int 
             result[row] = finish_sum(picker.fixed, result[row], unit)
             if picker.fixed.to_bytes:
                 result[row] = v_narrow_u8(result[row], result[row], result[row], result[row])
-        store_block(target, result, rows, written, VECTOR_BYTES // 4 if picker.fixed.to_bytes else VECTOR_BYTES, writable)
+        store_block(
+            target, result, rows, written, VECTOR_BYTES // 4 if picker.fixed.to_bytes else VECTOR_BYTES, writable
+        )
         written += blocks.advance
         if onward:
             for row in range(rows):
@@ -93,7 +95,9 @@ cdef inline void pick_rows(const Pass* job, char** sources, char** targets, int 
     job.ahead[0] = ahead
 
 
-cdef inline void pick_groups(const Pass* job, char** sources, char** targets, int rows, Picker picker, int taps) noexcept nogil:
+cdef inline void pick_groups(
+    const Pass* job, char** sources, char** targets, int rows, Picker picker, int taps
+) noexcept nogil:
     cdef int row = 0
     picker.taps = taps
     while not taps and VECTOR_BYTES == 64 and not picker.fixed.split and row + LONG_ROW_GROUP <= rows:

@@ -10,11 +10,13 @@ cdef inline void run_picker(
         pick_groups(job, sources, targets, rows, picker, taps)
 
 
-cdef inline void choose_taps(const Pass* job, char** sources, char** targets, int rows, Picker picker, bint planes) noexcept nogil:
+cdef inline void choose_taps(
+    const Pass* job, char** sources, char** targets, int rows, Picker picker, bint planes
+) noexcept nogil:
     cdef Py_ssize_t taps = taps_of(picker, job.blocks)
     cdef int linear = 1 if picker.pairs else 2
     cdef bint near = job.blocks.near and PICK_COST == 1, unroll = not picker.fixed.split
-    if unroll and taps == linear and (near or picker.pairs):
+    if taps == linear and (near or picker.pairs):
         run_picker(job, sources, targets, rows, picker, planes, True, linear)
     elif unroll and taps == 2 * linear and near:
         run_picker(job, sources, targets, rows, picker, planes, True, 2 * linear)
@@ -33,7 +35,9 @@ cdef inline void choose_window(
         choose_taps(job, sources, targets, rows, Picker(work, pairs, fixed, False, False, 0), planes)
 
 
-cdef inline void choose_type(const Pass* job, char** sources, char** targets, int rows, bint pairs, bint planes) noexcept nogil:
+cdef inline void choose_type(
+    const Pass* job, char** sources, char** targets, int rows, bint pairs, bint planes
+) noexcept nogil:
     cdef Fixed plain = Fixed(False, False, False)
     if not pairs and job.work == F32:
         choose_window(job, sources, targets, rows, F32, False, plain, planes)

@@ -13,7 +13,9 @@ cdef inline void plane_rows(
     cdef vec picked[ROW_GROUP]
     cdef Blocks blocks = job.blocks[0]
     cdef Py_ssize_t b, i, written = 0, taps = taps_of(picker, &blocks), step = job.source_step, writable = job.writable
-    cdef Py_ssize_t onward = (table.first[min(output + ROW_GROUP, table.outputs - 1)] - table.first[output]) * job.next_row
+    cdef Py_ssize_t onward = (
+        table.first[min(output + ROW_GROUP, table.outputs - 1)] - table.first[output]
+    ) * job.next_row
     cdef Kind kind = job.target
     cdef int k, row, shift = job.shift
     cdef double nothing = -0.0
@@ -34,6 +36,8 @@ cdef inline void plane_rows(
             for row in range(ROW_GROUP):
                 if k >= down - 2:
                     v_prefetch(source[k][row] + blocks.windows[b] + onward)
+                if k >= down - 2 and picker.wide and VECTOR_BYTES == 64:
+                    v_prefetch(source[k][row] + blocks.windows[b] + onward + CACHE_LINE)
                 if not picker.pairs:
                     total[row] = add_tap(picker.work, total[row], picked[row], weight[k][row], k == 0)
                 elif k == 0:
@@ -43,14 +47,18 @@ cdef inline void plane_rows(
         blocks.vectors += (1 + taps * (1 + picker.fixed.split)) * VECTOR_BYTES
         if picker.pairs and kind != F32:
             for row in range(ROW_GROUP):
-                total[row] = from_f32(I8 if picker.fixed.is_signed else U8, total[row], total[row], total[row], total[row])
+                total[row] = from_f32(
+                    I8 if picker.fixed.is_signed else U8, total[row], total[row], total[row], total[row]
+                )
             store_block(target, total, ROW_GROUP, written, VECTOR_BYTES // 4, writable)
         else:
             store_block(target, total, ROW_GROUP, written, VECTOR_BYTES, writable)
         written += blocks.advance
 
 
-cdef inline void pick_planes(const Pass* job, char** sources, char** targets, int planes, Picker picker, int taps) noexcept nogil:
+cdef inline void pick_planes(
+    const Pass* job, char** sources, char** targets, int planes, Picker picker, int taps
+) noexcept nogil:
     cdef Py_ssize_t group
     cdef int plane
     picker.taps = taps

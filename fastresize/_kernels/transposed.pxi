@@ -13,7 +13,9 @@ cdef inline void turn_square(
     cdef vec square[16]
     cdef int i
     for i in range(lanes_of(work)):
-        square[i] = read(rows[i] + at, size) if to_columns else v_load(columns + (at * lanes_of(work) + i * VECTOR_BYTES))
+        square[i] = read(rows[i] + at, size) if to_columns else v_load(
+            columns + (at * lanes_of(work) + i * VECTOR_BYTES)
+        )
     transpose(work, square)
     for i in range(lanes_of(work)):
         if to_columns:

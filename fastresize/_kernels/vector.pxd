@@ -21,8 +21,6 @@ cdef extern from "vector/vector.h" nogil:
     void v_store_quarter(char* p, vec v)
     void v_store_part(char* p, vec v, Py_ssize_t bytes)
     void v_prefetch(const char* p)
-    void v_stream(char* p, vec v)  # an aligned store that bypasses the caches, visible after v_end_streams
-    void v_end_streams()
 
     vec v_hold(vec v)  # v, kept in a register: compilers would repeat a load that spans two cache lines
 

@@ -7,8 +7,6 @@
 PRIMITIVE vec v_load(const char *p) { return WITH_BITS(loadu_, )((const vec *)p); }
 PRIMITIVE void v_store(char *p, vec v) { WITH_BITS(storeu_, )((vec *)p, v); }
 PRIMITIVE void v_prefetch(const char *p) { _mm_prefetch(p, _MM_HINT_T1); }
-PRIMITIVE void v_stream(char *p, vec v) { WITH_BITS(stream_, )((vec *)p, v); }
-PRIMITIVE void v_end_streams(void) { _mm_sfence(); }
 
 PRIMITIVE vec v_splat_i32(int32_t x) { return OP(set1_epi32)(x); }
 PRIMITIVE vec v_splat_f32(float x) { return FROM_F32(OP(set1_ps)(x)); }

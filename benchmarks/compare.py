@@ -1,0 +1,70 @@
+"""Builds two commits, times the workloads on each turn by turn, and fails if the second is slower."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from workloads import WORKLOADS
+
+HERE = Path(__file__).parent
+TIMER = """
+import sys, contestants, timing, workloads
+for line in sys.stdin:
+    job = workloads.WORKLOADS[int(line)]
+    print(timing.seconds(contestants.ours(job, job.input(), int(sys.argv[1]))[0], 0.03), flush=True)
+"""
+
+
+def start_timer(commit: str, folder: Path, threads: int) -> subprocess.Popen[str]:
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "archive", commit], cwd=HERE.parent)
+    subprocess.run(["tar", "-xf", "-"], input=archive, cwd=folder, check=True)
+    subprocess.run([sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"], cwd=folder, check=True)
+    return subprocess.Popen(
+        [sys.executable, "-c", TIMER, str(threads)],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(HERE.resolve())},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+
+
+def best_times(timers: list[subprocess.Popen[str]], workload: int, rounds: int) -> list[float]:
+    best = [float("inf")] * len(timers)
+    for _ in range(rounds):
+        for at, timer in enumerate(timers):
+            print(workload, file=timer.stdin, flush=True)
+            best[at] = min(best[at], float(timer.stdout.readline()))
+    return best
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("before")
+    parser.add_argument("after", nargs="?", default="HEAD")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--tolerance", type=float, default=1.15, help="the largest ratio of times that passes")
+    arguments = parser.parse_args()
+    regressions = 0
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        start_timer(arguments.before, Path(folder, "before"), arguments.threads) as old,
+        start_timer(arguments.after, Path(folder, "after"), arguments.threads) as new,
+    ):
+        for index, job in enumerate(WORKLOADS):
+            before, after = best_times([old, new], index, arguments.rounds)
+            if after > before * arguments.tolerance:  # rule out a noisy moment
+                before, after = best_times([old, new], index, 3 * arguments.rounds)
+            slower = after > before * arguments.tolerance
+            regressions += slower
+            print(f"{job.name:20}{before * 1e6:10.1f}{after * 1e6:10.1f} us{after / before:7.2f}{' slower' * slower}")
+    return int(regressions > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

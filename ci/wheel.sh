@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Builds the sdist, builds the wheel from it, repairs it into dist/, and tests it outside the checkout
+# with NumPy as the only library. Linux only.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+python3 -m venv tools
+tools/bin/pip install --quiet build auditwheel patchelf
+SECONDS=0
+tools/bin/python -m build --outdir built "$root" >build.log || { cat build.log; exit 1; }
+echo "built in $SECONDS s"
+PATH="$work/tools/bin:$PATH" auditwheel repair --wheel-dir repaired built/*.whl
+size=$(stat -c %s repaired/*.whl)
+echo "wheel of $size bytes"
+test "$size" -lt 5000000
+
+"${PYTHON:-python3}" -m venv clean
+clean/bin/pip install --quiet repaired/*.whl pytest
+cp -r "$root/tests" .
+clean/bin/python -c 'import fastresize; fastresize.show_config()'
+clean/bin/pytest -q tests/test_{api,properties}.py
+mkdir -p "$root/dist"
+cp built/*.tar.gz repaired/*.whl "$root/dist"
