@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
+from scipy import ndimage
+from skimage import transform
 
 from fastresize import resize
 
@@ -103,6 +105,15 @@ def test_like_torch(photo, sizes, mode, name, antialias):
     assert_allclose(resize(x, sizes, **options), theirs.clamp(0, 255), rtol=0, atol=0.625)
     theirs = torch.nn.functional.interpolate(x.float(), sizes, mode=name, antialias=antialias)
     assert_allclose(resize(x.float(), sizes, **options), theirs, rtol=0, atol=0.02)
+
+
+def test_the_equivalents_given_for_scipy_and_scikit_image(photo):
+    x, sizes = photo[..., 0].astype(np.float64), (280, 780)
+    corners = resize(x, sizes, mode="linear", coordinate_transformation_mode="align_corners")
+    assert_allclose(corners, ndimage.zoom(x, (0.7, 1.3), order=1, mode="nearest"), atol=1e-9)
+    plain = resize(photo[..., 0], sizes, mode="linear", dtype=float)
+    assert_allclose(plain, ndimage.zoom(x, (0.7, 1.3), order=1, grid_mode=True, mode="nearest"), atol=1e-9)
+    assert_allclose(plain, transform.resize(x, sizes, mode="edge", anti_aliasing=False, preserve_range=True), atol=1e-9)
 
 
 def test_clip_preprocessing_equals_pillow_plus_numpy(photo):

@@ -143,7 +143,7 @@ cdef void choose_slab(Schedule* job) noexcept nogil:
     cdef double pieces = 1, size = measure_tile(job).buffer
     window_extents(job, extents, True)
     for d in range(last + 1):
-        if size > MAX_TILE_BYTES * pieces and extents[d] > pieces:
+        if size > MAX_TILE_BYTES and size > CACHE_BYTES * pieces and extents[d] > pieces:
             if job.dims[d].step > job.first_pass and not job.dims[d].sparse:
                 job.slab_dim, job.slab, pieces = d, <Py_ssize_t>ceil(extents[d] * CACHE_BYTES / size), extents[d]
     if job.slab and job.slab_dim == last:  # a row's blocks cannot be cut
