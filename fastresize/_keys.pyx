@@ -25,7 +25,8 @@ cdef inline bint append(Key* key, char tag, const void* data, Py_ssize_t size) n
     if key.size + size >= CAPACITY:
         return False
     key.data[key.size] = tag
-    memcpy(key.data + key.size + 1, data, size)
+    if size:  # an array of rank 0 has no shape to point to
+        memcpy(key.data + key.size + 1, data, size)
     key.size += size + 1
     return True
 

@@ -91,7 +91,9 @@ cdef int build_taps(Segment* segment, const Schedule* job, const Dim* dim) excep
         first[i] -= start
     segment.start, segment.span, segment.held, taps.most = start, end - start, end - start, most
     if is_sampled(dim):
-        segment.samples, segment.held = taps.first, n
+        segment.samples, segment.held = <Py_ssize_t*>own(segment, n * sizeof(Py_ssize_t)), n
+        memcpy(segment.samples, first, n * sizeof(Py_ssize_t))
+        discard_taps(segment, dim.sampling)
         return 0
     if dim.sparse:
         segment.samples, segment.held = <Py_ssize_t*>own(segment, n * columns * sizeof(Py_ssize_t)), 0
@@ -136,7 +138,7 @@ cdef int build_segment(Segment* segment, const Schedule* job, int d, Py_ssize_t 
 
 
 cdef inline void discard_taps(Segment* segment, const Sampling* s) noexcept nogil:
-    """The taps are a segment's first allocation, and blocks of picks have their own copy."""
+    """The taps are a segment's first allocation, which picks and samples no longer need."""
     free(segment.owned[0])
     segment.owned[0] = NULL
     segment.owned_bytes -= taps_bytes(segment, s)

@@ -129,7 +129,7 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
         task.writable = task.run * move.size
         walk.kernel = kernels.copy
     elif move.method == GATHER_BLOCKS:
-        walk.kernel, task.blocks = kernels.gather, &row.moves[index > 0]
+        walk.kernel, task.blocks = kernels.gather, <Blocks*>&row.moves[index > 0]
         task.writable = tile.extents[last] * move.size * (1 if move.by_channel else channels)
     else:
         walk.kernel = copy_items

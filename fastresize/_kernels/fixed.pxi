@@ -37,7 +37,7 @@ cdef inline vec unit_of(int shift) noexcept nogil:
 cdef inline void add_rows(
     Fixed fixed, Sum* total, const char* upper, const char* lower, Py_ssize_t count, const int* weights, bint first
 ) noexcept nogil:
-    cdef vec a = read(upper, count), b = read(lower, count)
+    cdef vec a = v_hold(read(upper, count)), b = v_hold(read(lower, count))
     cdef vec high = v_splat_i32(weights[0]), low = v_splat_i32(weights[<int>fixed.split])
     cdef int quarter
     if fixed.is_signed:
