@@ -1,7 +1,7 @@
 # Walks the rows of a tile and hands them to a kernel in batches.
 
 cdef enum:
-    BATCH = 256
+    BATCH = 64
 
 
 cdef struct View:

@@ -98,6 +98,7 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
     cdef ItemCopy copy
     cdef Pass* task = &copy.task
     cdef Walk walk
+    cdef Loop rows
     cdef const Py_ssize_t* samples
     task[0] = Pass(
         taps=&identity, blocks=NULL, source=step.source, work=job.recipe.work, target=step.target,
@@ -142,11 +143,17 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
     if step.operation == BLEND:
         blend_in_strips(tile, &walk, task, index, source.data, target.data)
         return
+    if step.operation == MOVE and move.method != COPY_ITEMS:
+        if move.by_channel:
+            add_loop(&walk, Loop(channels, move.source.channel, move.target.channel, NULL))
+        if walk.depth:  # these rows are too quick to list, so the kernel runs the innermost loop
+            walk.depth -= 1
+            rows = walk.loops[walk.depth]
+            identity.outputs, identity.first = rows.extent, <Py_ssize_t*>rows.samples
+            task.source_step, task.target_step = rows.source_stride, rows.target_stride
     if task.blocks == NULL:
         walk_rows(&walk, source.data, target.data)
         return
-    if step.operation == MOVE and move.by_channel:
-        add_loop(&walk, Loop(channels, move.source.channel, move.target.channel, NULL))
     if first:
         guard_last_rows(tile, task, source, step.operation == MOVE and move.by_channel)
     walk_rows(&walk, source.data + task.blocks.source_origin, target.data + task.blocks.target_origin)

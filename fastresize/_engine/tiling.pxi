@@ -1,7 +1,9 @@
 # The tile: big enough to waste little on its borders, small enough to stay in cache and to share out.
 
 cdef enum:
-    CACHE_BYTES = 576 << 10  # of buffers and tables that a tile may use at no extra cost
+    # Buffers and tables cost a little beyond the first size, and more beyond the second.
+    SMALL_TILE_BYTES = 128 << 10
+    CACHE_BYTES = 576 << 10
     MAX_TILE_BYTES = 4 << 20
     MAX_TILE_CYCLES = 4 << 20  # keeps the wait for Ctrl-C short
     TILES_PER_THREAD = 4
@@ -113,8 +115,7 @@ cdef double total_cycles(const Schedule* job, Footprint tile) noexcept nogil:
 
 cdef double tiling_cost(const Schedule* job, Footprint tile, double most_cycles) noexcept nogil:
     cdef double size = bytes_of(tile, job), cost = total_cycles(job, tile)
-    if size > CACHE_BYTES:
-        cost *= 1 + 0.2 * log2(size / CACHE_BYTES)
+    cost *= 1 + 0.03 * log2(max(size / SMALL_TILE_BYTES, 1.0)) + 0.06 * log2(max(size / CACHE_BYTES, 1.0))
     return cost * max(1.0, size / MAX_TILE_BYTES) * max(1.0, tile.cycles / most_cycles)
 
 
@@ -164,7 +165,7 @@ cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
     if worth_threads(tile.cycles, threads):
         most_cycles = min(most_cycles, tile.cycles / (TILES_PER_THREAD * threads))
     best = tiling_cost(job, tile, most_cycles)
-    while tile.cycles > most_cycles or bytes_of(tile, job) > CACHE_BYTES:
+    while tile.cycles > most_cycles or bytes_of(tile, job) > SMALL_TILE_BYTES:
         chosen = -1
         for d in range(job.rank - 1):
             before = job.dims[d].tile

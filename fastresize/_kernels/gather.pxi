@@ -7,70 +7,76 @@ cdef inline vec gather_block(Blocks blocks, Py_ssize_t b, const char* source, bi
 
 
 cdef inline void gather_row(
-    Blocks blocks, Py_ssize_t whole, Py_ssize_t writable,
-    const char* source, char* target, char* twin, bint bytewise, bint wide,
+    Blocks blocks, Py_ssize_t whole, const Pass* job,
+    const char* source, char* target, int copies, bint bytewise, bint wide,
 ) noexcept nogil:
-    """The first `whole` blocks have room for a full vector. `twin` is a second target, or NULL."""
+    """Write `copies` consecutive rows. The first `whole` blocks have room for a full vector."""
     cdef Py_ssize_t b, at = 0
+    cdef int row
     cdef vec v
     for b in range(whole):
         v = gather_block(blocks, b, source, bytewise, wide)
-        v_store(target + at, v)
-        if twin != NULL:
-            v_store(twin + at, v)
+        for row in range(copies):
+            v_store(target + row * job.target_step + at, v)
         at += blocks.advance
     for b in range(whole, blocks.count):
         v = gather_block(blocks, b, source, bytewise, wide)
-        v_store_part(target + at, v, writable - at)
-        if twin != NULL:
-            v_store_part(twin + at, v, writable - at)
+        for row in range(copies):
+            v_store_part(target + row * job.target_step + at, v, job.writable - at)
         at += blocks.advance
 
 
-cdef inline void gather_rows(
-    const Pass* job, char** sources, char** targets, int rows, bint bytewise, bint wide
+cdef inline void copy_row(const char* source, char* target, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t at = 0
+    if size < VECTOR_BYTES:
+        v_store_part(target, v_load_part(source, size), size)
+        return
+    while at < size - VECTOR_BYTES:
+        v_store(target + at, v_load(source + at))
+        at += VECTOR_BYTES
+    v_store(target + size - VECTOR_BYTES, v_load(source + size - VECTOR_BYTES))
+
+
+cdef inline void move_rows(
+    const Pass* job, char** sources, char** targets, int planes, bint gathers, bint bytewise, bint wide
 ) noexcept nogil:
-    cdef Blocks blocks = job.blocks[0]
+    """Each plane has `taps.outputs` rows, taken from `taps.first`, or in order if that is NULL."""
     cdef Pass own = job[0]  # a copy that no store can alias
-    cdef Py_ssize_t whole = blocks.count, writable = job.writable
-    cdef int row = 0
-    while whole and (whole - 1) * blocks.advance + VECTOR_BYTES > writable:
-        whole -= 1
-    while row < rows:
-        # No target is NULL, but saying so takes the test for a twin out of the loop.
-        if row + 1 < rows and sources[row + 1] == sources[row] and targets[row + 1] != NULL:
-            gather_row(
-                blocks, whole, writable, readable(&own, sources[row]), targets[row], targets[row + 1], bytewise, wide
-            )
-            row += 2
-        else:
-            gather_row(blocks, whole, writable, readable(&own, sources[row]), targets[row], NULL, bytewise, wide)
-            row += 1
-
-
-cdef void gather(const Pass* job, char** sources, char** targets, int rows) noexcept nogil:
-    if job.blocks.bytewise and job.blocks.wide:
-        gather_rows(job, sources, targets, rows, True, True)
-    elif job.blocks.bytewise:
-        gather_rows(job, sources, targets, rows, True, False)
-    elif job.blocks.wide:
-        gather_rows(job, sources, targets, rows, False, True)
-    else:
-        gather_rows(job, sources, targets, rows, False, False)
-
-
-cdef void copy(const Pass* job, char** sources, char** targets, int rows) noexcept nogil:
-    cdef Py_ssize_t at, size = job.writable
+    cdef Blocks blocks
+    cdef const Py_ssize_t* samples = job.taps.first
+    cdef Py_ssize_t i, whole = 0, rows = job.taps.outputs
     cdef const char* source
     cdef char* target
-    cdef int row
-    for row in range(rows):
-        source, target = sources[row], targets[row]
-        if size < VECTOR_BYTES:
-            v_store_part(target, v_load_part(source, size), size)
-            continue
-        at = 0
-        while at < size - VECTOR_BYTES:
-            v_store(target + at, v_load(source + at))
-            at += VECTOR_BYTES
-        v_store(target + size - VECTOR_BYTES, v_load(source + size - VECTOR_BYTES))
+    cdef int plane
+    if gathers:
+        blocks = job.blocks[0]
+        whole = blocks.count
+        while whole and (whole - 1) * blocks.advance + VECTOR_BYTES > own.writable:
+            whole -= 1
+    for plane in range(planes):
+        i, target = 0, targets[plane]
+        while i < rows:
+            source = sources[plane] + (samples[i] if samples != NULL else i) * own.source_step
+            if not gathers:
+                copy_row(source, target, own.writable)
+            elif samples != NULL and i + 1 < rows and samples[i + 1] == samples[i]:
+                gather_row(blocks, whole, &own, readable(&own, source), target, 2, bytewise, wide)
+                i, target = i + 1, target + own.target_step
+            else:
+                gather_row(blocks, whole, &own, readable(&own, source), target, 1, bytewise, wide)
+            i, target = i + 1, target + own.target_step
+
+
+cdef void gather(const Pass* job, char** sources, char** targets, int planes) noexcept nogil:
+    if job.blocks.bytewise and job.blocks.wide:
+        move_rows(job, sources, targets, planes, True, True, True)
+    elif job.blocks.bytewise:
+        move_rows(job, sources, targets, planes, True, True, False)
+    elif job.blocks.wide:
+        move_rows(job, sources, targets, planes, True, False, True)
+    else:
+        move_rows(job, sources, targets, planes, True, False, False)
+
+
+cdef void copy(const Pass* job, char** sources, char** targets, int planes) noexcept nogil:
+    move_rows(job, sources, targets, planes, False, False, False)

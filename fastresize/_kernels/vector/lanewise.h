@@ -1,7 +1,7 @@
 /* Primitives done one lane at a time, for 16-byte vectors with no permute or float16 instruction. */
 #define LANE_WINDOW 128
 #define BYTE_WINDOW 128
-#define PICK_COST 3
+#define PICK_COST 6
 
 typedef union {
     vec v;
