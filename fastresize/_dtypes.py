@@ -1,5 +1,6 @@
 """How the engine sees each dtype, and which conversions make sense."""
 
+import sys
 from functools import lru_cache
 from numbers import Number
 from typing import Any
@@ -76,6 +77,8 @@ def scalar(value: Any) -> Any:
 def check_extrapolation(value: Any, dtype: DType) -> None:
     if dtype.kind in "iu" and value != value:
         raise ValueError(f"extrapolation_value is NaN, which {dtype} cannot hold; pass a number, or dtype=np.float32")
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        raise ValueError("extrapolation_value is beyond the range of float64; pass a smaller number, or inf")
     if isinstance(value, (str, bytes, complex)) and dtype.kind not in ("cO" if isinstance(value, complex) else "SUTO"):
         raise TypeError(f"extrapolation_value={value!r} does not fit dtype {dtype}; pass a real number")
 

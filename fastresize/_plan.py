@@ -1,4 +1,6 @@
+import copy
 import inspect
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,8 @@ class Plan:
         output_dtype: The result's dtype, unless `out` has another.
     """
 
+    __module__ = "fastresize"
+
     input_shape: tuple[int, ...]
     input_dtype: DType
     output_shape: tuple[int, ...]
@@ -48,14 +52,9 @@ class Plan:
             raise TypeError("Plan needs the input's dtype after its shape, such as Plan(x.shape, x.dtype, sizes)")
         if arguments["dtype"] is not None:
             arguments["dtype"] = parse_dtype("dtype", arguments["dtype"])
-        parsed = parse_options(tuple(arguments.values()))
-        self.__setstate__((parse_shape(shape), parse_dtype("input_dtype", input_dtype), parsed))
-
-    def __getstate__(self) -> tuple[tuple[int, ...], DType, Options]:
-        return self.input_shape, self.input_dtype, self._options
-
-    def __setstate__(self, state: tuple[tuple[int, ...], DType, Options]) -> None:
-        self.input_shape, dtype, self._options = state
+        self._options = parse_options(tuple(arguments.values()))
+        self._given = copy.deepcopy(options | {"sizes": sizes, "dtype": arguments["dtype"]})
+        self.input_shape, dtype = parse_shape(shape), parse_dtype("input_dtype", input_dtype)
         self._geometry = resolve(self.input_shape, self._options)
         self._tasks = Cache()
         self.input_dtype = native(dtype)
@@ -64,6 +63,10 @@ class Plan:
         check_fits(self.output_shape, self.output_dtype.itemsize)
         formats_of(self._options, self.input_dtype, self.output_dtype)
         affine_of(self._options, self._geometry)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Only public names, so that a stored plan opens in later releases.
+        return partial(Plan, **self._given), (self.input_shape, self.input_dtype)
 
     def __call__(self, x: Any, out: Any = None) -> Any:
         """Resize x, which is the whole input or just `whole[plan.input_window]`."""

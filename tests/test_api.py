@@ -111,7 +111,9 @@ def test_the_cache_tells_equal_numbers_apart():
 
 def test_a_plan_serves_any_layout_and_survives_pickling():
     options = HW | {"mode": "cubic", "like": "pillow", "mean": [1, 2, 3], "dtype": np.float32}
-    plan = pickle.loads(pickle.dumps(Plan(IMAGE.shape, IMAGE.dtype, **options)))
+    stored = pickle.dumps(Plan(IMAGE.shape, IMAGE.dtype, **options))
+    assert b"fastresize._" not in stored  # private names may change
+    plan = pickle.loads(stored)
     assert (plan.output_shape, plan.output_dtype) == ((8, 9, 3), np.float32)
     for x in (IMAGE, IMAGE[::-1], np.asfortranarray(IMAGE)):
         assert_array_equal(plan(x), resize(x, **options))
