@@ -53,7 +53,7 @@ class Plan:
         if arguments["dtype"] is not None:
             arguments["dtype"] = parse_dtype("dtype", arguments["dtype"])
         self._options = parse_options(tuple(arguments.values()))
-        self._given = copy.deepcopy(options | {"sizes": sizes, "dtype": arguments["dtype"]})
+        self._given: dict[str, Any] = copy.deepcopy(options | {"sizes": sizes, "dtype": arguments["dtype"]})
         self.input_shape, dtype = parse_shape(shape), parse_dtype("input_dtype", input_dtype)
         self._geometry = resolve(self.input_shape, self._options)
         self._tasks = Cache()

@@ -85,6 +85,11 @@ cdef void guard_last_rows(const Tile* tile, Pass* task, const View* source, bint
         task.to_copy = <size_t>tile.tail - <size_t>(tile.input_high - size)
 
 
+cdef inline bint is_one_stream(const Pass* task, const View* source, int last) noexcept nogil:
+    """Short rows that follow one another need no help: the hardware sees one run of memory."""
+    return 0 < source.strides[last - 1] <= min(task.source_samples * task.source_step, 512)
+
+
 cdef void run_step(Tile* tile, int index, const View* source, const View* target) noexcept nogil:
     cdef const Schedule* job = tile.job
     cdef const Step* step = &job.steps[index]
@@ -123,7 +128,7 @@ cdef void run_step(Tile* tile, int index, const View* source, const View* target
             walk.kernel = kernels.plane_bytes if step.shift else kernels.plane
             task.taps = &tile.segments[step.down].taps
             task.next_row, task.target_step = source.strides[step.down], target.strides[step.down]
-        elif first and last and input_bytes(job) > ROW_FETCHED_BYTES:
+        elif first and last and input_bytes(job) > ROW_FETCHED_BYTES and not is_one_stream(task, source, last):
             task.next_row = source.strides[last - 1]
     elif move.method == COPY_RUNS:
         inner = merge_run(tile, source, target, -1, first, task)

@@ -64,47 +64,50 @@ cdef inline void store_block(
             v_store_part(targets[row] + at, values[row], writable - at)
 
 
-cdef inline void pick_rows(const Pass* job, char** sources, char** targets, int rows, Picker picker) noexcept nogil:
+cdef inline void pick_rows(
+    const Pass* job, Blocks blocks, Ahead* ahead, char** sources, char** targets, int rows, Picker picker
+) noexcept nogil:
     cdef vec result[LONG_ROW_GROUP]
     cdef const char* source[LONG_ROW_GROUP]
     cdef char* target[LONG_ROW_GROUP]
-    cdef Blocks blocks = job.blocks[0]
-    cdef Ahead ahead = job.ahead[0]
-    cdef Py_ssize_t b, written = 0, taps = taps_of(picker, &blocks), step = job.source_step, writable = job.writable
-    cdef Py_ssize_t onward = rows * job.next_row
-    cdef int row, shift = job.shift
-    cdef vec unit = unit_of(shift)
+    cdef Py_ssize_t b, written = 0, taps = taps_of(picker, &blocks), onward = rows * job.next_row
+    cdef Py_ssize_t size = VECTOR_BYTES // 4 if picker.fixed.to_bytes else VECTOR_BYTES
+    cdef int row
     for row in range(rows):
-        source[row], target[row] = readable(job, sources[row]), targets[row]
+        source[row], target[row] = sources[row], targets[row]
     for b in range(blocks.count):
-        pick_block(picker, result, source, rows, blocks.windows[b], blocks.vectors, taps, step, shift)
+        pick_block(picker, result, source, rows, blocks.windows[b], blocks.vectors, taps, job.source_step, job.shift)
         blocks.vectors += (1 + taps * (1 + picker.fixed.split)) * VECTOR_BYTES
         for row in range(rows * picker.pairs):
-            result[row] = finish_sum(picker.fixed, result[row], unit)
+            result[row] = finish_sum(picker.fixed, result[row], unit_of(job.shift))
             if picker.fixed.to_bytes:
                 result[row] = v_narrow_u8(result[row], result[row], result[row], result[row])
-        store_block(
-            target, result, rows, written, VECTOR_BYTES // 4 if picker.fixed.to_bytes else VECTOR_BYTES, writable
-        )
+        store_block(target, result, rows, written, size, job.writable)
         written += blocks.advance
         if onward:
             for row in range(rows):
                 v_prefetch(source[row] + blocks.windows[b] + onward)
         for row in range(rows // FETCH_VECTORS):
-            fetch_ahead(&ahead)
-    job.ahead[0] = ahead
+            fetch_ahead(ahead)
 
 
 cdef inline void pick_groups(
     const Pass* job, char** sources, char** targets, int rows, Picker picker, int taps
 ) noexcept nogil:
-    cdef int row = 0
+    cdef Pass own = job[0]  # copies that no store can alias
+    cdef Blocks blocks = job.blocks[0]
+    cdef Ahead ahead = job.ahead[0]
+    cdef int row
     picker.taps = taps
+    for row in range(rows if own.to_copy else 0):
+        sources[row] = <char*>readable(&own, sources[row])
+    row = 0
     while not taps and VECTOR_BYTES == 64 and not picker.fixed.split and row + LONG_ROW_GROUP <= rows:
-        pick_rows(job, sources + row, targets + row, LONG_ROW_GROUP, picker)
+        pick_rows(&own, blocks, &ahead, sources + row, targets + row, LONG_ROW_GROUP, picker)
         row += LONG_ROW_GROUP
     while row + ROW_GROUP <= rows:
-        pick_rows(job, sources + row, targets + row, ROW_GROUP, picker)
+        pick_rows(&own, blocks, &ahead, sources + row, targets + row, ROW_GROUP, picker)
         row += ROW_GROUP
     for row in range(row, rows):
-        pick_rows(job, sources + row, targets + row, 1, picker)
+        pick_rows(&own, blocks, &ahead, sources + row, targets + row, 1, picker)
+    job.ahead[0] = ahead
