@@ -28,18 +28,24 @@ class Row(NamedTuple):
     peer: str
     theirs: float
     peak_bytes: int
+    contenders: list[str]  # peers within reach of the fastest
 
     @property
     def speedup(self) -> float:
         return self.theirs / self.ours
 
 
-def measure(threads: int, **environment: str) -> tuple[dict[str, Row], dict[str, Any]]:
+def measure(threads: int, earlier: dict[str, Row], **environment: str) -> tuple[dict[str, Row], dict[str, Any]]:
+    """After an `earlier` run, only its contenders are timed."""
+    module = str(HERE / "test_workloads.py")
+    tests = [
+        f"{module}::test_workload[{name}-{who}]" for name in earlier for who in ("ours", *earlier[name].contenders)
+    ]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "times.json")
         options = [f"--threads={threads}", f"--benchmark-json={path}", "--benchmark-max-time=0.08", "--benchmark-quiet"]
         options += ["--benchmark-min-rounds=3", "--benchmark-warmup=off"]
-        command = [sys.executable, "-m", "pytest", "-q", str(HERE / "test_workloads.py"), *options]
+        command = [sys.executable, "-m", "pytest", "-q", *(tests or [module]), *options]
         subprocess.run(command, check=True, env=os.environ | environment, stdout=subprocess.DEVNULL)
         report = json.loads(path.read_text())
     times: dict[str, dict[str, float]] = defaultdict(dict)
@@ -51,7 +57,8 @@ def measure(threads: int, **environment: str) -> tuple[dict[str, Row], dict[str,
     for name, peers in times.items():
         ours = peers.pop("ours")
         fastest = min(peers, key=peers.__getitem__)
-        rows[name] = Row(ours, fastest, peers[fastest], peaks[name])
+        contenders = [peer for peer, seconds in peers.items() if seconds < 4 * peers[fastest]]
+        rows[name] = Row(ours, fastest, peers[fastest], peaks[name], contenders)
     return rows, report["machine_info"]
 
 
@@ -105,6 +112,6 @@ def draw_chart(rows: dict[str, Row]) -> None:
 
 
 if __name__ == "__main__":
-    one_thread, machine_info = measure(1)
-    write_table([one_thread, measure(2)[0], measure(1, FASTRESIZE_ISA="avx2")[0]], machine_info)
+    one_thread, machine_info = measure(1, {})
+    write_table([one_thread, measure(2, one_thread)[0], measure(1, one_thread, FASTRESIZE_ISA="avx2")[0]], machine_info)
     draw_chart(one_thread)

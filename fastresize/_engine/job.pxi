@@ -19,7 +19,7 @@ cdef extern from "numpy/arrayobject.h":
     )
 
 cdef enum:
-    FIRST_BATCH_CYCLES = 16 << 20
+    FIRST_BATCH_CYCLES = 4 << 20  # short, since page faults may cost a hundred times the estimate
     CYCLES_WORTH_THE_GIL = 10000
     STACK_SCRATCH_BYTES = 16 << 10
     KEPT_SCRATCH_BYTES = 8 << 20
