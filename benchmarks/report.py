@@ -77,7 +77,7 @@ def write_table(runs: list[dict[str, Row]], machine: dict[str, Any]) -> None:
         + ", ".join(f"{name} {version(name)}" for name in PACKAGES)
         + ".",
         "",
-        "Times are for one thread. Extra memory is the peak of scratch beyond the result. Each speed-up is against",
+        "Times are for one thread. Extra memory is the peak beyond input and output: tables and scratch. Each speed-up is against",
         "the fastest peer in that run; in the AVX2 run the peers keep their best instruction set.",
         "",
         "| Workload | Job | Fastest peer | Its µs | Our µs | Extra KiB | Speed-up | 2 threads | AVX2 |",
@@ -87,7 +87,7 @@ def write_table(runs: list[dict[str, Row]], machine: dict[str, Any]) -> None:
         row, dtype = runs[0][job.name], np.dtype(job.dtype)
         mode = job.attributes["mode"] + ", antialias" * ("antialias" in job.attributes)
         shapes = " to ".join("x".join(map(str, each)) for each in (job.shape, job.sizes))
-        extra = max(0, row.peak_bytes - np.prod(job.output_shape) * dtype.itemsize) / 1024
+        extra = row.peak_bytes / 1024
         times = f"{row.theirs * 1e6:.1f} | {row.ours * 1e6:.1f} | {extra:.0f}"
         speedups = " | ".join(f"{run[job.name].speedup:.2f}" for run in runs)
         lines.append(f"| {job.name} | {dtype} {shapes}, {mode} | {row.peer} | {times} | {speedups} |")

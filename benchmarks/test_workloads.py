@@ -1,12 +1,13 @@
 """Each workload, on fastresize and on every installed peer that takes it."""
 
 import time
-import tracemalloc
 from functools import lru_cache
 
 import pytest
 from contestants import PEERS, enter, ours
 from workloads import WORKLOADS
+
+from fastresize._api import _cache
 
 BY_NAME = {job.name: job for job in WORKLOADS}
 
@@ -22,11 +23,10 @@ def test_workload(benchmark, name, contestant, threads, timed):
     job, x = BY_NAME[name], input_of(name)
     if contestant is ours:
         run, _ = ours(job, x, threads)
-        tracemalloc.start()
-        result = run()
-        benchmark.extra_info["peak_bytes"] = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        assert result.shape == job.output_shape
+        assert run().shape == job.output_shape
+        # Scratch is kept between calls, so a tracer would miss it.
+        task = next(reversed(_cache.entries.values()))
+        benchmark.extra_info["peak_bytes"] = task.nbytes + threads * task.scratch_bytes
     elif (run := enter(contestant, job, x, threads)) is None:
         pytest.skip("the peer does not do this job")
     time.sleep(0.05 * timed)  # for the last contestant's threads to stop spinning

@@ -38,6 +38,7 @@ class Axis:
 
 class Job:
     nbytes: int
+    scratch_bytes: int
     def __init__(
         self,
         axes: tuple[Axis, ...],

@@ -24,7 +24,7 @@ cdef enum:
     STACK_SCRATCH_BYTES = 16 << 10
     KEPT_SCRATCH_BYTES = 8 << 20
 
-cdef double SECONDS_BETWEEN_SIGNALS = 0.02
+cdef double SECONDS_BETWEEN_SIGNALS = 0.005
 
 
 def openmp_threads():
@@ -171,11 +171,16 @@ cdef class Job:
             start += batch
             if start < job.tiles:
                 batch = round_up(
-                    <Py_ssize_t>ceil(batch * SECONDS_BETWEEN_SIGNALS / max(monotonic() - began, 0.002)), team
+                    <Py_ssize_t>ceil(batch * SECONDS_BETWEEN_SIGNALS / max(monotonic() - began, 0.0025)), team
                 )
                 PyErr_CheckSignals()
         if scratch.memory.shape[0] <= KEPT_SCRATCH_BYTES + team * 2 * CACHE_BYTES:
             kept_scratch = scratch
+
+    @property
+    def scratch_bytes(self):
+        """For each thread."""
+        return scratch_bytes(&self.schedule)
 
     def __repr__(self):
         cdef const Schedule* job = &self.schedule

@@ -20,6 +20,8 @@ cdef inline void choose_taps(
         run_picker(job, sources, targets, rows, picker, planes, True, linear)
     elif unroll and taps == 2 * linear and near:
         run_picker(job, sources, targets, rows, picker, planes, True, 2 * linear)
+    elif unroll and taps == 2 and VECTOR_BYTES < 64:  # narrow windows seldom hold every tap
+        run_picker(job, sources, targets, rows, picker, planes, False, 2)
     elif near and not planes:
         run_picker(job, sources, targets, rows, picker, planes, True, 0)
     else:
