@@ -77,8 +77,8 @@ def write_table(runs: list[dict[str, Row]], machine: dict[str, Any]) -> None:
         + ", ".join(f"{name} {version(name)}" for name in PACKAGES)
         + ".",
         "",
-        "Times are for one thread. Extra memory is the peak beyond input and output: tables and scratch. Each speed-up is against",
-        "the fastest peer in that run; in the AVX2 run the peers keep their best instruction set.",
+        "Times are for one thread. Extra memory is the peak beyond input and output: tables and scratch.",
+        "Each speed-up is against the fastest peer in that run. In the AVX2 run, peers keep their best vectors.",
         "",
         "| Workload | Job | Fastest peer | Its µs | Our µs | Extra KiB | Speed-up | 2 threads | AVX2 |",
         "|---|---|---|--:|--:|--:|--:|--:|--:|",
