@@ -177,3 +177,9 @@ cdef inline Py_ssize_t buffer_pitch(const Schedule* job, Py_ssize_t row_bytes) n
         return row_bytes
     row_bytes = (row_bytes + kernels.vector_bytes - 1) & -kernels.vector_bytes
     return row_bytes + (MAX_VECTOR_BYTES if row_bytes % 1024 == 0 else 0)
+
+
+cdef inline Py_ssize_t widest_pitch(const Schedule* job, Py_ssize_t row_bytes) noexcept nogil:
+    """The largest pitch of any row up to this long: a shorter row may be padded to more than a longer one."""
+    cdef Py_ssize_t pitch = buffer_pitch(job, row_bytes)
+    return max(pitch, buffer_pitch(job, row_bytes & -1024))

@@ -80,7 +80,7 @@ cdef Footprint measure_tile(Schedule* job) noexcept nogil:
             extents[job.slab_dim], elements = job.slab, extents[job.slab_dim]
             e, extents[job.slab_dim] = extent_of(extents, job.rank, last, 0), elements
         if i < job.step_count - 1:
-            pitch = buffer_pitch(job, <Py_ssize_t>min(e.inputs * channels * size_after(job, i), 2.0**60))
+            pitch = widest_pitch(job, <Py_ssize_t>min(e.inputs * channels * size_after(job, i), 2.0**60))
             tile.buffer = max(tile.buffer, e.rows * pitch)
     tile.cycles += traffic_cost(job, extents, job.target.size)
     for i in range(job.rank):
