@@ -41,6 +41,7 @@ def extension(name: str, flags: list[str], macros: tuple[str, ...] = ()) -> Exte
 extensions = [extension("_engine.core", THREADS), extension("_keys", [])] + [
     extension(f"_kernels.{name}", flags, (f"FASTRESIZE_{name.upper()}",)) for name, flags in INSTRUCTION_SETS.items()
 ]
+extensions.append(extension("_engine.team", THREADS))
 directives = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True, "auto_pickle": False}
 
 setup(

@@ -82,17 +82,20 @@ def test_import_time(figure, timed):
         "np.ones((1, 900, 900), 'f4').repeat(4, 0), (2000, 1000, 1000), mode='cubic', dtype='u1'",
         "np.ones(2_000_003, 'f4'), 200_000_000, mode='lanczos', dtype='u1'",
         "np.ones((3000, 3000), 'u1'), (60_000, 60_000), threads=1",
+        "np.ones((20_000, 20_000), 'u1'), (1, 1), mode='area'",
+        "np.ones(10**7, 'f4'), 2, mode='lanczos', antialias=True",
     ],
-    ids=["volume", "long-axis", "nearest"],
+    ids=["volume", "long-axis", "nearest", "one-pixel", "two-samples"],
 )
 def test_ctrl_c(figure, timed, call):
     wait = measure(f"""
-        import signal
+        import functools, signal
+        call = functools.partial(fastresize.resize, {call})
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         signal.setitimer(signal.ITIMER_REAL, 0.05)
         due = time.perf_counter() + 0.05
         try:
-            fastresize.resize({call})
+            call()
             time.sleep(1)
         except KeyboardInterrupt:
             print(time.perf_counter() - due)

@@ -1,4 +1,5 @@
-from . import _engine, _kernels, _threads
+from . import _kernels
+from ._engine import team
 
 __version__ = "0.1.0"
 
@@ -8,5 +9,5 @@ def show_config() -> None:
     print(f"fastresize {__version__}")
     print(f"instruction set: {_kernels.SELECTED} ({_kernels.PRIMITIVES} primitives)")
     print(f"available: {', '.join(_kernels.AVAILABLE)}")
-    print(f"OpenMP: {'yes' if any(_engine.openmp_threads()) else 'no'}")
-    print(f"threads: {_threads.team_size(None)}")
+    print(f"OpenMP: {'yes' if team.OPENMP else 'no'}")
+    print(f"threads: {team.default_threads()}")

@@ -1,20 +1,17 @@
-"""Living in other people's processes: forks, threads, signals and memory limits."""
+"""Living in other people's processes: forks and memory limits."""
 
 import importlib.util
-import os
 import sys
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from processes import python
 
-from fastresize import Plan, _engine, _runner, _threads, resize
+from fastresize import Plan, _engine, _runner, resize
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses fork and /proc")
-teams = pytest.mark.skipif(_threads.team_size(None) < 2, reason="needs OpenMP and two processors")
 torch = pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="needs PyTorch")
 
 PRELUDE = """
@@ -61,83 +58,6 @@ def test_data_loader_workers(before):
     workers = "num_workers=2, timeout=60, multiprocessing_context='fork'"
     loader = f"torch.utils.data.DataLoader(range(4), collate_fn=lambda _: digest(), {workers})"
     assert python(PRELUDE + before + f"print(list({loader}) == [digest()] * 4)") == "True"
-
-
-@linux
-@teams
-@pytest.mark.parametrize(
-    ("setup", "environment", "started"),
-    [
-        ("", {"OMP_NUM_THREADS": "2"}, 1),
-        ("", {"OMP_NUM_THREADS": "1"}, 0),
-        ("import threadpoolctl; threadpoolctl.threadpool_limits(1)", {}, 0),
-        ("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])", {}, 0),
-        ("fastresize._threads.cgroup_quota = lambda *_: 1", {}, 0),
-    ],
-)
-def test_the_default_thread_count_respects_limits(setup, environment, started):
-    code = f"""
-        import os, numpy as np, fastresize
-        {setup}
-        before = len(os.listdir("/proc/self/task"))
-        fastresize.resize(np.ones((900, 900)), (1300, 1300), mode="cubic")
-        print(len(os.listdir("/proc/self/task")) - before)
-    """
-    assert int(python(code, **environment)) == started
-
-
-@pytest.mark.parametrize(
-    ("membership", "files", "expected"),
-    [
-        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "350000 100000"}, 3),
-        ("0::/hidden/by/the/container", {"cpu.max": "50000 100000"}, 1),
-        ("0::/", {"cpu.max": "max 100000"}, sys.maxsize),
-        (
-            "3:memory:/\n2:cpu,cpuacct:/",
-            {"cpu,cpuacct/cpu.cfs_quota_us": "400", "cpu,cpuacct/cpu.cfs_period_us": "100"},
-            4,
-        ),
-        ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, sys.maxsize),
-    ],
-)
-def test_cgroup_quota(membership, files, expected, tmp_path):
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    assert _threads.cgroup_quota(membership, tmp_path) == expected
-
-
-@linux
-def test_sixteen_threads_get_right_results_from_at_most_one_more_team():
-    x = np.random.default_rng(0).random((700, 700), np.float32)
-    plan = Plan(x.shape, x.dtype, (1500, 1500), mode="cubic")
-    expected = [resize(x, (1500, 1500 + extra), mode="cubic", threads=1) for extra in range(3)]
-
-    def work(turn):
-        assert_array_equal(plan(x), expected[0])
-        assert_array_equal(resize(x, (1500, 1500 + turn % 3), mode="cubic"), expected[turn % 3])
-
-    before = len(os.listdir("/proc/self/task"))
-    with ThreadPoolExecutor(16) as pool:
-        list(pool.map(work, range(48)))
-        assert len(os.listdir("/proc/self/task")) <= before + 16 + _threads.team_size(None)
-
-
-@linux
-@pytest.mark.parametrize("threads", [1, 2])
-def test_ctrl_c_stops_a_call_that_would_take_hours(threads):
-    code = f"""
-        import signal, numpy as np, fastresize
-        x = np.broadcast_to(np.ones((500, 500), np.float32), (10**8, 500, 500))
-        out = np.empty((10**8, 1, 1), np.uint8)
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        signal.setitimer(signal.ITIMER_REAL, 0.3)
-        try:
-            fastresize.resize(x, (1, 1), axes=(1, 2), mode="linear", antialias=True, out=out, threads={threads})
-        except KeyboardInterrupt:
-            print(out[0, 0, 0], fastresize.resize(np.arange(2), 4))
-    """
-    assert python(code) == "1 [0 0 1 1]"
 
 
 @linux

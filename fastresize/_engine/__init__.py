@@ -14,6 +14,6 @@ Every kernel that a schedule may choose for a pass gives the same bits. So a res
 the window, the tiles, the threads or the output's layout.
 """
 
-from .core import Axis, Filter, Job, allocate, openmp_threads
+from .core import Axis, Filter, Job, allocate
 
-__all__ = ["Axis", "Filter", "Job", "allocate", "openmp_threads"]
+__all__ = ["Axis", "Filter", "Job", "allocate"]

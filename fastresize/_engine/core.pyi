@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
@@ -50,11 +49,10 @@ class Job:
         pillow_order: tuple[int, ...] | None,
         threads: int | None,
         most_threads: int,
-        share: Callable[[Callable[[int], None], int | None, float], None],
+        share: None,
     ) -> None: ...
     def __call__(self, x: NDArray[Any], out: NDArray[Any] | None) -> NDArray[Any]: ...
 
 def allocate(
     shape: tuple[int, ...], dtype: np.dtype[Any], x: NDArray[Any], input_shape: tuple[int, ...]
 ) -> NDArray[Any]: ...
-def openmp_threads() -> tuple[int, int]: ...

@@ -3,17 +3,16 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from cpython.ref cimport PyObject, Py_INCREF
-from cython.parallel cimport prange, threadid
 from libc.math cimport M_PI, ceil, fabs, floor, log2, sin
 from libc.stdint cimport INT16_MAX, int64_t, uint64_t, uintptr_t
 from libc.stdlib cimport free, llabs, malloc
 from libc.string cimport memcpy, memset
 
+from fastresize._engine.team cimport choose_workers, most_workers, run_items, worth_a_team
+from fastresize._engine.watch cimport Watch
 from fastresize._kernels.interface cimport *
 
-from functools import partial
 from math import gcd
-from time import monotonic
 
 import numpy as np
 

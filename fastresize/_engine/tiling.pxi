@@ -162,7 +162,7 @@ cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
         job.dims[d].tile = job.dims[d].size
     cdef Footprint trial, tile = measure_tile(job)
     cdef double most_cycles = MAX_TILE_CYCLES
-    if worth_threads(tile.cycles, threads):
+    if worth_a_team(tile.cycles, threads):
         most_cycles = min(most_cycles, tile.cycles / (TILES_PER_THREAD * threads))
     best = tiling_cost(job, tile, most_cycles)
     while tile.cycles > most_cycles or bytes_of(tile, job) > SMALL_TILE_BYTES:
@@ -187,7 +187,3 @@ cdef void choose_tile(Schedule* job, int threads) noexcept nogil:
     for d in range(job.rank):
         job.dims[d].tiles = (job.dims[d].size + job.dims[d].tile - 1) // job.dims[d].tile
         job.tiles *= job.dims[d].tiles
-
-
-cdef inline bint worth_threads(double cycles, int threads) noexcept nogil:
-    return threads > 1 and cycles > 80000 + 10000.0 * threads
