@@ -18,6 +18,7 @@ ABI3 = not sysconfig.get_config_var("Py_GIL_DISABLED")
 OPTIMIZE = os.environ.get("FASTRESIZE_OPTIMIZE", "-O3")
 # Contracting a * b + c would let two kernels round the same sum differently.
 COMPILE = ["/O2"] if MSVC else [OPTIMIZE, "-g0", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno"]
+TABLES = [] if MSVC else ["-fno-trapping-math"]  # lets loops that choose between two values vectorise
 THREADS = (["/openmp"] if MSVC else ["-fopenmp"]) if OPENMP else []
 AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma", "-mf16c"]
 AVX512 = ["/arch:AVX512"] if MSVC else AVX2 + [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vnni")]
@@ -42,6 +43,7 @@ extensions = [extension("_engine.core", THREADS), extension("_keys", [])] + [
     extension(f"_kernels.{name}", flags, (f"FASTRESIZE_{name.upper()}",)) for name, flags in INSTRUCTION_SETS.items()
 ]
 extensions.append(extension("_engine.team", THREADS))
+extensions += [extension(f"_engine.{name}", TABLES) for name in ("filters", "positions", "sampling")]
 directives = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True, "auto_pickle": False}
 
 setup(

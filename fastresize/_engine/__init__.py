@@ -1,6 +1,8 @@
 """The compiled engine: it turns per-axis sampling into tiles of passes, and runs them on the kernels.
 
-    tables     where each output samples its axis, and with what weights
+    filters    the weight of a sample at a distance
+    positions  where each output lies
+    sampling   which samples it reads, and with what weights
     recipe     the arithmetic: working type, pass order and fixed point
     schedule   the steps that carry a tile from the input to the output
     tiling     how big a tile is
@@ -14,6 +16,7 @@ Every kernel that a schedule may choose for a pass gives the same bits. So a res
 the window, the tiles, the threads or the output's layout.
 """
 
-from .core import Axis, Filter, Job, allocate
+from .core import Axis, Job, allocate
+from .filters import Filter
 
 __all__ = ["Axis", "Filter", "Job", "allocate"]

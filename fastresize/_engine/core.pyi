@@ -1,19 +1,9 @@
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-class Filter(IntEnum):
-    UNTOUCHED = 0
-    NEAREST = 1
-    LINEAR = 2
-    CUBIC = 3
-    LANCZOS3 = 4
-    LANCZOS4 = 5
-    AREA = 6
-    POOL = 7
-    BOX = 8
+from .filters import Filter
 
 class Axis:
     size: int
@@ -27,7 +17,7 @@ class Axis:
         size: int,
         start: int,
         stop: int,
-        kind: Filter = ...,
+        kind: Filter | None = ...,
         line: tuple[int, int, int] = ...,
         stretch: tuple[int, int] = ...,
         cubic_a: float = ...,

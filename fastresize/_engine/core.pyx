@@ -3,16 +3,17 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from cpython.ref cimport PyObject, Py_INCREF
-from libc.math cimport M_PI, ceil, fabs, floor, log2, sin
-from libc.stdint cimport INT16_MAX, int64_t, uint64_t, uintptr_t
+from libc.math cimport ceil, fabs, floor, log2
+from libc.stdint cimport INT16_MAX, int64_t, uintptr_t
 from libc.stdlib cimport free, llabs, malloc
 from libc.string cimport memcpy, memset
 
+from fastresize._engine.filters cimport NEAREST
+from fastresize._engine.positions cimport EXACT_BIG
+from fastresize._engine.sampling cimport *
 from fastresize._engine.team cimport choose_workers, most_workers, run_items, worth_a_team
 from fastresize._engine.watch cimport Watch
 from fastresize._kernels.interface cimport *
-
-from math import gcd
 
 import numpy as np
 
@@ -22,7 +23,7 @@ cnp.import_array()
 
 cdef Kernels kernels = (<Kernels*>PyCapsule_GetPointer(_kernels.kernels, "fastresize.kernels"))[0]
 
-include "tables.pxi"
+include "axis.pxi"
 include "model.pxi"
 include "costs.pxi"
 include "recipe.pxi"

@@ -13,7 +13,7 @@ cdef inline double inputs_for(const Sampling* s, double outputs, bint sparse) no
 
 
 cdef inline bint skips_samples(const Sampling* s) noexcept nogil:
-    return s.filter == NEAREST or s.step > s.max_taps
+    return s.action == SAMPLE or s.step > s.max_taps
 
 
 cdef inline double lanes_for(Kind work) noexcept nogil:
@@ -48,7 +48,7 @@ cdef inline double block_count(const Step* step, const Sampling* s, Extent e, Ki
 
 
 cdef inline double block_cost(const Step* step, const Sampling* s, Kind work) noexcept nogil:
-    cdef double picks = ceil(s.taps / 2) if step.shift else ceil(s.taps)
+    cdef double picks = ceil(s.widest / 2.0) if step.shift else ceil(s.widest)
     cdef double loads = (1 if step.near else picks) * (2 if step.wide else 1)
     cdef double each = picks * (1.3 if step.wide and kernels.vector_bytes < 64 else 0.65)
     each *= 1.7 if step.shift == PILLOW_SHIFT else 1
@@ -57,14 +57,14 @@ cdef inline double block_cost(const Step* step, const Sampling* s, Kind work) no
 
 
 cdef inline bint can_fuse(const Step* pick, const Sampling* across, const Sampling* down) noexcept nogil:
-    return pick.operation == PICK and across.taps <= 4 and down.taps <= 4 and down.big_line == NULL
+    return pick.operation == PICK and across.widest <= 4 and down.widest <= 4 and down.line.big == NULL
 
 
 cdef double plane_cost(
     const Step* step, const Sampling* across, const Sampling* down, Extent e, Kind work
 ) noexcept nogil:
     """`e` is that of the pick, but with the rows that come out."""
-    cdef double taps = 2 if down.taps <= 2 else 4
+    cdef double taps = 2 if down.widest <= 2 else 4
     return e.rows * (
         block_count(step, across, e, work) * (taps * (block_cost(step, across, work) + 0.6) + 1.2) + 4 * taps + 6
     )
@@ -76,16 +76,16 @@ cdef inline double cache_trip(Extent e, Kind work) noexcept nogil:
 
 
 cdef double pass_cost(const Step* step, const Sampling* s, Extent e, Kind work) noexcept nogil:
-    cdef double lanes = lanes_for(work), pairs = ceil(s.taps / 2) * (1.7 if step.shift == PILLOW_SHIFT else 1)
+    cdef double lanes = lanes_for(work), pairs = ceil(s.widest / 2.0) * (1.7 if step.shift == PILLOW_SHIFT else 1)
     cdef double vectors, each
     if step.operation == BLEND and step.shift:
         vectors, each = ceil(e.run / kernels.vector_bytes), 2.8 * pairs + 7
     elif step.operation == BLEND:
-        vectors, each = ceil(e.run / lanes), s.taps * (0.6 if step.source == work else 0.9) + 0.7
-        each += s.taps * (1.5 if e.run < lanes else 0.4 if e.run < 4 * lanes else 0)
+        vectors, each = ceil(e.run / lanes), s.widest * (0.6 if step.source == work else 0.9) + 0.7
+        each += s.widest * (1.5 if e.run < lanes else 0.4 if e.run < 4 * lanes else 0)
     elif step.operation == TRANSPOSE:
         vectors = ceil(e.inputs * e.run / lanes) + ceil(e.outputs * e.run / lanes)
-        each = 3 * lanes * vectors + e.outputs * (e.run * (0.8 * s.taps + 0.7) + 4)
+        each = 3 * lanes * vectors + e.outputs * (e.run * (0.8 * s.widest + 0.7) + 4)
         return ceil(e.rows / lanes) * (each + 60)
     else:
         return e.rows * (

@@ -43,19 +43,18 @@ cdef int read_axes(Schedule* job, Dim* dims, tuple axes, cnp.ndarray x, cnp.ndar
     for d in range(x.ndim):
         a = order[d]
         axis = axes[a]
-        axis.find_input()
         dims[d] = untouched_dim(axis.stop - axis.start, x.strides[a], out.strides[a])
         dims[d].axis, dims[d].whole_size = a, axis.size
-        if axis.sampling.filter != UNTOUCHED:
-            dims[d].sampling, dims[d].input_start = &axis.sampling, axis.input_start
+        if axis.sampling.action != KEEP:
+            dims[d].sampling, dims[d].input_start = &axis.sampling, axis.sampling.input_start
         if means is not None and means.shape[a] > 1:
             dims[d].mean_stride = means.strides[a] // <Py_ssize_t>sizeof(double)
         if x.shape[a] == lengths[a]:
-            job.source_offset += axis.input_start * x.strides[a]
-        reach = (axis.input_stop - axis.input_start - 1) * x.strides[a]
+            job.source_offset += axis.sampling.input_start * x.strides[a]
+        reach = (axis.sampling.input_stop - axis.sampling.input_start - 1) * x.strides[a]
         job.source_low += min(reach, 0)
         job.source_high += max(reach, 0)
-        if axis.reverses:
+        if axis.sampling.reverses:
             reverse_target(job, &dims[d])
     return 0
 
@@ -93,7 +92,7 @@ cdef int simplify_dims(Schedule* job, Dim* dims, int rank) noexcept nogil:
     cdef Py_ssize_t size
     for d in range(rank):
         if is_filtered(&dims[d]):
-            shrink *= min(dims[d].sampling.step, dims[d].sampling.taps)
+            shrink *= min(dims[d].sampling.step, <double>dims[d].sampling.widest)
     for d in range(rank):
         if dims[d].sampling == NULL and dims[d].size == 1:
             continue

@@ -147,11 +147,11 @@ cdef inline char* align(void* p) noexcept nogil:
 
 
 cdef inline bint is_filtered(const Dim* dim) noexcept nogil:
-    return dim.sampling != NULL and dim.sampling.filter != NEAREST
+    return dim.sampling != NULL and dim.sampling.action == FILTER
 
 
 cdef inline bint is_sampled(const Dim* dim) noexcept nogil:
-    return dim.sampling != NULL and dim.sampling.filter == NEAREST
+    return dim.sampling != NULL and dim.sampling.action == SAMPLE
 
 
 cdef inline double input_bytes(const Schedule* job) noexcept nogil:

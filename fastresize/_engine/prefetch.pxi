@@ -19,7 +19,7 @@ cdef struct Runs:
 
 cdef inline Py_ssize_t strip_bytes(const Sampling* s) noexcept nogil:
     """Where outputs share samples, a strip is as wide as lets the samples stay in the first-level cache."""
-    return <Py_ssize_t>max(STRIP_BYTES / (s.taps + s.step), 1024.0)
+    return <Py_ssize_t>max(STRIP_BYTES / (s.widest + s.step), 1024.0)
 
 
 cdef void choose_prefetch(Schedule* job) noexcept nogil:
@@ -32,8 +32,8 @@ cdef void choose_prefetch(Schedule* job) noexcept nogil:
         return
     if job.steps[0].operation == BLEND:
         s = job.dims[job.steps[0].dim].sampling
-        scattered |= s.taps > 4
-        if s.taps > max(4.0, s.step) and input_bytes(job) > STRIP_FETCHED_BYTES:
+        scattered |= s.widest > 4
+        if s.widest > max(4.0, s.step) and input_bytes(job) > STRIP_FETCHED_BYTES:
             job.first_strip = strip_bytes(s)
     scattered &= job.steps[0].operation != PICK  # which fetches its next rows itself
     job.fetches_input = job.first_strip > 0 or scattered and input_bytes(job) > TILE_FETCHED_BYTES
@@ -109,7 +109,7 @@ cdef void add_input_runs(Runs* runs, const Schedule* job, char* x, const Py_ssiz
             start, loops[d].extent = segment.start - dim.input_start, segment.span
             if d < job.rank - 2:
                 loops[d].extent, loops[d].samples = segment.held, segment.samples
-            elif (dim.sampling.step - dim.sampling.taps) * llabs(dim.source_stride) > 2 * CACHE_LINE:
+            elif (dim.sampling.step - dim.sampling.widest) * llabs(dim.source_stride) > 2 * CACHE_LINE:
                 return
         x += start * dim.source_stride
     add_runs(runs, x, loops, job.rank, job.source.size, job.first_strip, job.steps[0].dim + 1 if job.first_strip else 0)

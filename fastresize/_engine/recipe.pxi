@@ -13,8 +13,8 @@ cdef bint needs_float64(const Dim* dims, int rank, Kind source, Kind target) noe
         if is_filtered(&dims[d]):
             passes += 1
             # Equal weights round the same way each time, so their errors add up instead of cancelling.
-            roundings += s.taps * (6 if s.filter >= AREA else 1)
-            if s.filter == CUBIC and not -1.5 <= s.cubic_a <= 0:
+            roundings += s.widest * (6 if s.filter.support < 1 else 1)
+            if s.gain > 2:
                 return True
     cdef Kind widest = max(source, target)
     return widest > F32 or passes > 4 or roundings > FLOAT32_TAPS * (16 if widest <= I8 else 1)
@@ -22,11 +22,11 @@ cdef bint needs_float64(const Dim* dims, int rank, Kind source, Kind target) noe
 
 cdef int fixed_point_shift(const Sampling* s, int passes, Kind target) noexcept nogil:
     """The fraction bits at which weights fill an int16, or 0 if their rounding could cost 1/8 of a level."""
-    cdef int shift = max(14, min(PILLOW_SHIFT, 15 + <int>floor(log2(0.8 * s.width / s.unit))))
-    cdef double later_gain = (1.0 if s.filter == LINEAR or s.filter >= AREA else 1.7) ** (passes - 1)
+    cdef int shift = max(14, min(PILLOW_SHIFT, 15 + <int>floor(log2(0.8 * s.profile.width / s.profile.unit))))
+    cdef double later_gain = (1.0 if s.gain == 1 else 1.7) ** (passes - 1)
     if target > I8:  # a fraction is kept, so the weights need the precision of float32
-        return PILLOW_SHIFT if passes <= 3 and s.taps <= 12 else 0
-    return shift if passes <= 3 and ceil(s.taps) * 127.5 * later_gain <= 0.12 * (1 << shift) else 0
+        return PILLOW_SHIFT if passes <= 3 and s.widest <= 12 else 0
+    return shift if passes <= 3 and ceil(s.widest) * 127.5 * later_gain <= 0.12 * (1 << shift) else 0
 
 
 cdef double order_cost(
@@ -53,7 +53,7 @@ cdef double order_cost(
         for d in range(i + 1, recipe.passes):  # tiles overlap along the outer axes that are still to come
             s = dims[order[d]].sampling
             if order[d] != innermost and dims[order[d]].whole_size > 64:
-                cost *= 1 + max(s.taps - s.step, 0.0) / (24 * max(s.step, 1.0))
+                cost *= 1 + max(s.widest - s.step, 0.0) / (24 * max(s.step, 1.0))
         total += cost
         if i == 0:
             pick, across = step, e

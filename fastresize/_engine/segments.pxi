@@ -81,7 +81,9 @@ cdef int build_taps(Segment* segment, const Schedule* job, const Dim* dim) excep
     taps.first = <Py_ssize_t*>own(segment, taps_bytes(segment, dim.sampling))
     taps.count = taps.first + n
     cdef double* exact = <double*>(taps.count + n)
-    fill_taps(dim.sampling, segment.index * dim.tile, n, taps.first, taps.count, exact)
+    if fill_taps(dim.sampling, segment.index * dim.tile, n, taps.first, taps.count, exact) < 0:
+        with gil:
+            raise MemoryError
     cdef Py_ssize_t* first = taps.first
     cdef const Py_ssize_t* count = taps.count
     cdef Py_ssize_t start = first[0], most = 0

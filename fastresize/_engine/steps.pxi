@@ -47,7 +47,7 @@ cdef void blend_in_strips(
     cdef Runs runs
     cdef Ahead ahead
     cdef double vectors = task.taps.outputs / lanes_for(task.work)
-    if s.taps > s.step and task.taps.outputs > 1:
+    if s.widest > s.step and task.taps.outputs > 1:
         strips = (left * size + strip_bytes(s) - 1) // strip_bytes(s)
     width = round_up((left + strips - 1) // strips, 128)
     for d in range(walk.depth):

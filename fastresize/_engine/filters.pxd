@@ -1,0 +1,37 @@
+# The filters. Each is one row of a table, and nothing else in the engine knows one from another.
+
+cpdef enum Filter:  # names the rows; the order means nothing
+    NEAREST  # has no weights, and so no row
+    LINEAR
+    CUBIC
+    LANCZOS3
+    LANCZOS4
+    AREA  # by the share of each sample that the output covers
+    POOL  # equally, every sample that it covers at all
+    BOX  # equally, every sample whose centre it covers, as Pillow's floating point decides
+    TORCH_CUBIC  # CUBIC with the last bits of torch's, which decide how its 8-bit weights round
+
+
+# A filter as one axis uses it. Distances are in units that make them whole numbers, which keeps its zeros exact.
+cdef struct Profile:
+    double unit  # one sample
+    double width  # the stretch: one sample, or more under antialias, or the step for an area
+    double cubic_a
+
+
+# Replaces each distance, from an output's position to a sample, by its weight before normalising.
+ctypedef void (*Weigh)(Profile profile, double* values, Py_ssize_t count) noexcept nogil
+
+
+cdef struct FilterRow:
+    Weigh weigh  # greatest at 0; with a width of one sample or less, exactly 0 at every other whole sample
+    double support  # weights are exactly 0 from support * width + margin * unit on
+    double margin
+    double gain  # bounds the sum of |weights| after normalising, with gain_per_a * |cubic_a| added
+    double gain_per_a
+    double dip  # bounds how far a sum of weights falls short of their integral, in weights at distance 0
+    bint rounds_ends  # its first and last sample come from rounding position -+ support in floating point
+    bint sums_to_one  # as it is, unless taps are dropped
+
+
+cdef const FilterRow* filter_row(Filter name) noexcept nogil
