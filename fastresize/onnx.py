@@ -18,6 +18,20 @@ _DEFAULT_DOMAINS = ("", "ai.onnx")
 _FIRST_OPSET = {"Resize": 10, "Upsample": 7}
 
 
+def _in_use(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Without those that cannot affect the result, where exporters leave junk that runtimes never read."""
+    crops = arguments.get("coordinate_transformation_mode") == "tf_crop_and_resize"
+    used = {
+        "roi": crops,
+        "extrapolation_value": crops and not all(0 <= end <= 1 for end in np.ravel(arguments.get("roi", ()))),
+        "nearest_mode": arguments["mode"] == "nearest",
+        "exclude_outside": arguments["mode"] != "nearest",
+        "cubic_coeff_a": arguments["mode"] == "cubic",
+        "keep_aspect_ratio_policy": "scales" not in arguments or not arguments["scales"].size,
+    }
+    return {name: value for name, value in arguments.items() if used.get(name, True)}
+
+
 class _Operator:
     """One version of Resize or Upsample, with a node's attributes."""
 
@@ -36,7 +50,7 @@ class _Operator:
         self._slots = [each.name for each in schema.inputs]
         self._asymmetric = schema.since_version <= 10
         self._attributes: dict[str, Any] = {
-            name: v.decode() if isinstance(v, bytes) else v for name, v in attributes.items()
+            name: v.decode(errors="replace") if isinstance(v, bytes) else v for name, v in attributes.items()
         }
         self._inputs = list(node.input)
         if len(self._inputs) > len(self._slots):
@@ -57,7 +71,9 @@ class _Operator:
                 raise ValueError("its first input, X, is missing")
             if "scales" in arguments:
                 arguments["scales"] = np.asarray(arguments["scales"], np.float32)
-            result: NDArray[Any] = self._before_opset_11(x, **arguments) if self._asymmetric else resize(x, **arguments)
+            result: NDArray[Any] = (
+                self._before_opset_11(x, **arguments) if self._asymmetric else resize(x, **_in_use(arguments))
+            )
         except (TypeError, ValueError) as error:
             raise (TypeError if isinstance(error, TypeError) else ValueError)(f"{self._label}: {error}") from error
         return result
@@ -126,12 +142,36 @@ class Upsample(_Op):
     """Upsample, for `ReferenceEvaluator(model, new_ops=[Resize, Upsample])`."""
 
 
+def _evaluated(attribute: onnx.AttributeProto) -> Any:
+    """An attribute's value, in the form that the evaluator's ops take."""
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, onnx.TensorProto):
+            return onnx.numpy_helper.to_array(value)
+        if isinstance(value, bytes):
+            return value.decode()
+        return np.float32(value) if isinstance(value, float) else value
+
+    value = onnx.helper.get_attribute_value(attribute)
+    return list(map(convert, value)) if isinstance(value, list) else convert(value)
+
+
 class _Evaluator(ReferenceEvaluator):
     """Subgraphs and functions get evaluators of their parent's class, so the ops reach all of them."""
 
     def __init__(self, proto: Any, *args: Any, new_ops: Any = None, **kwargs: Any) -> None:
         kwargs["new_ops"] = [*(new_ops or ()), Resize, Upsample]
         super().__init__(proto, *args, **kwargs)
+        self._defaults: dict[str, Any] = {}
+        if isinstance(proto, onnx.FunctionProto):
+            self._defaults = dict.fromkeys(proto.attribute) | {a.name: _evaluated(a) for a in proto.attribute_proto}
+            self.attributes_ = []  # those that every caller must give
+
+    def run(self, output_names: Any, feed_inputs: Any, attributes: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """A function's attribute that its caller leaves out has the function's default, or else the operator's."""
+        if self._defaults:
+            attributes = self._defaults | {name: v for name, v in (attributes or {}).items() if v is not None}
+        return super().run(output_names, feed_inputs, attributes, *args, **kwargs)
 
     @property
     def opsets(self) -> dict[str, int]:

@@ -24,6 +24,10 @@ def tensor(name):
     return helper.make_tensor_value_info(name, TensorProto.FLOAT, None)
 
 
+def reference_to(name, kind):
+    return onnx.AttributeProto(name=name, ref_attr_name=name, type=kind)
+
+
 def model_of(nodes, inputs, opsets, initializers=(), **fields):
     graph = helper.make_graph(nodes, "graph", [tensor(name) for name in inputs], [tensor("y")], initializers)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid(*each) for each in opsets], **fields)
@@ -90,7 +94,7 @@ def test_old_file(opsets, tmp_path):
 
 def test_the_ops_reach_branches_and_functions():
     node = helper.make_node("Resize", ["x", "scales"], ["z"])
-    node.attribute.append(helper.make_attribute_ref("mode", onnx.AttributeProto.STRING))
+    node.attribute.append(reference_to("mode", onnx.AttributeProto.STRING))
     function = helper.make_function(
         "local", "Grow", ["x", "scales"], ["z"], [node], [helper.make_opsetid("", 10)], ["mode"]
     )
@@ -123,3 +127,70 @@ def test_the_ops_reach_branches_and_functions():
 def test_an_invalid_node_is_named(operator, names, attributes, opset, words):
     with pytest.raises(ValueError, match=f"'neck/up'.*{words}"):
         run_node(helper.make_node(operator, names, ["y"], "neck/up", **attributes), {"x": X, "s": TWICE / 4}, opset)
+
+
+@pytest.mark.parametrize(
+    ("mode", "roi", "junk"),
+    [
+        ("linear", [np.nan] * 4, {}),
+        ("linear", [0, 0, 0.5, 0.5], {}),
+        ("nearest", [[7]], {}),
+        ("linear", [], {"nearest_mode": ""}),
+        ("cubic", [], {"nearest_mode": b"\xff"}),
+        ("linear", [], {"cubic_coeff_a": np.nan, "keep_aspect_ratio_policy": ""}),
+        ("nearest", [], {"extrapolation_value": np.nan, "exclude_outside": 2}),
+    ],
+)
+def test_junk_that_the_node_does_not_use_is_ignored(mode, roi, junk):
+    x, names = X.astype(np.uint8) * 50, ["x", "roi", "scales"]
+    expected = run_node(helper.make_node("Resize", names, ["y"], mode=mode), [x, None, TWICE])
+    node = helper.make_node("Resize", names, ["y"], mode=mode, **junk)
+    assert_array_equal(run_node(node, [x, np.float32(roi), TWICE]), expected)
+
+
+def test_a_crop_uses_its_extrapolation_value_only_outside():
+    crop = {"coordinate_transformation_mode": "tf_crop_and_resize", "extrapolation_value": np.nan}
+    node, x = helper.make_node("Resize", ["x", "roi", "", "sizes"], ["y"], **crop), np.uint8([1, 2, 3])
+    assert_array_equal(run_node(node, [x, [0.5, 1], [2]]), [2, 3])
+    with pytest.raises(ValueError, match="extrapolation_value is NaN"):
+        run_node(node, [x, [0.5, 2], [2]])
+
+
+def function_of(name, node, default):
+    """A function that hands its attribute `mode` on to its one node."""
+    node.attribute.append(reference_to("mode", onnx.AttributeProto.STRING))
+    opsets = [helper.make_opsetid("", 10), helper.make_opsetid("local", 1)]
+    declared = {"attribute_protos": [helper.make_attribute("mode", default)]} if default else {"attributes": ["mode"]}
+    return helper.make_function("local", name, node.input, node.output, [node], opsets, **declared)
+
+
+@pytest.mark.parametrize(
+    ("given", "outer_default", "inner_default", "linear"),
+    [
+        (None, None, None, False),
+        (None, None, "linear", True),
+        (None, "linear", "nearest", True),
+        ("nearest", "linear", "linear", False),
+        ("linear", None, None, True),
+    ],
+)
+def test_a_function_attribute_may_be_left_to_its_default(given, outer_default, inner_default, linear):
+    names = ["x", "scales"], ["y"]
+    inner = function_of("Inner", helper.make_node("Resize", *names), inner_default)
+    outer = function_of("Outer", helper.make_node("Inner", *names, domain="local"), outer_default)
+    call = helper.make_node("Outer", *names, domain="local", mode=given)
+    model = model_of([call], names[0], [("", 10), ("local", 1)], functions=[inner, outer])
+    (result,) = evaluator(model).run(None, {"x": X, "scales": TWICE})
+    assert_array_equal(result, ASYMMETRIC if linear else X.repeat(2, 0).repeat(2, 1))
+
+
+def test_function_defaults_reach_other_operators():
+    constant = helper.make_node("Constant", [], ["scales"])
+    grow = helper.make_node("Resize", ["x", "", "scales"], ["y"])
+    constant.attribute.append(reference_to("value", onnx.AttributeProto.TENSOR))
+    default = helper.make_attribute("value", numpy_helper.from_array(TWICE))
+    opsets = [helper.make_opsetid("", 19)]
+    function = helper.make_function("local", "Grow", ["x"], ["y"], [constant, grow], opsets, attribute_protos=[default])
+    call = helper.make_node("Grow", ["x"], ["y"], domain="local")
+    model = model_of([call], ["x"], [("", 19), ("local", 1)], functions=[function])
+    assert_array_equal(evaluator(model).run(None, {"x": X})[0], X.repeat(2, 0).repeat(2, 1))
