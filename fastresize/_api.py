@@ -1,27 +1,22 @@
+import inspect
 from typing import Any
 
-from ._defaults import CUBIC_COEFF_A, HALF_PIXEL, OFF, ROUND_PREFER_FLOOR
+from ._defaults import CUBIC_COEFF_A, HALF_PIXEL, NEAREST, OFF, ROUND_PREFER_FLOOR
 from ._dtypes import parse_dtype
 from ._geometry import Geometry, resolve
 from ._keys import options_key
-from ._options import Options, parse_options, parse_sizing
+from ._options import Options, parse_sizing, parse_strictly
 from ._runner import Cache, run
 from ._shapes import parse_shape, resized_axes, resolve_sizes
-from ._types import Array, Integers, Numbers, Window
+from ._types import Array, Integers, Item, Numbers, Window
 
 _cache = Cache()
 
 
-def _describe(request: tuple[Any, ...], x: Array) -> tuple[Options, Geometry]:
-    key, arguments = request
+def _geometry_for(x: Array, options: Options) -> Geometry:
     if x.ndim == 0:
         raise ValueError(f"x must be an array with at least one axis, not a single {type(x.item()).__name__}")
-    options = _cache.entries.get(key)
-    if options is None:
-        options = parse_options(arguments)
-        if key is not None:
-            _cache.add(key, options)
-    return options, resolve(x.shape, options)
+    return resolve(x.shape, options)
 
 
 def resize(
@@ -31,12 +26,12 @@ def resize(
     scales: "Numbers | None" = None,
     axes: "Integers | None" = None,
     roi: "Numbers | None" = None,
-    mode: str = "nearest",
+    mode: str = NEAREST,
     coordinate_transformation_mode: str = HALF_PIXEL,
     nearest_mode: str = ROUND_PREFER_FLOOR,
     cubic_coeff_a: float = CUBIC_COEFF_A,
     exclude_outside: int = OFF,
-    extrapolation_value: complex | str | bytes = 0.0,
+    extrapolation_value: Item = 0.0,
     antialias: int = OFF,
     keep_aspect_ratio_policy: str = "stretch",
     window: Window | None = None,
@@ -54,7 +49,7 @@ def resize(
         sizes: The output's length on each of `axes`. Pass this or `scales`.
         scales: The factor for each of `axes`.
         axes: The axes to resize; all by default. An HWC image takes (0, 1).
-        roi: Starts and then ends, from 0 to 1, for "tf_crop_and_resize".
+        roi: Starts and then ends, from 0 to 1, for "tf_crop_and_resize" only.
         mode: "nearest", "linear", "cubic", "area" or "lanczos".
         coordinate_transformation_mode: "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
             "align_corners", "asymmetric", "tf_half_pixel_for_nn" or "tf_crop_and_resize".
@@ -65,10 +60,10 @@ def resize(
         antialias: Widen the filter when shrinking.
         keep_aspect_ratio_policy: "stretch", "not_larger" or "not_smaller".
         window: Step-1 slices of the output. Only that part is computed.
-        dtype: Of the result; by default that of `out`, or else of x.
+        dtype: Of the result; by default that of `out`, or else of x. Integers with `mean` or `std` give float32.
         mean: Subtracted from the result, along axes that are not resized.
         std: Then divides it.
-        like: "pillow", "pillow12", "torch" or "opencv", for that library's conventions.
+        like: "pillow", "pillow12", "torch" or "opencv", for that library's conventions. All but torch need `mode`.
         out: Any writable view with the result's shape.
         threads: The most threads to use; by default those that the process may use.
 
@@ -77,12 +72,21 @@ def resize(
     """
     if dtype is not None:
         dtype = parse_dtype("dtype", dtype)
-    arguments = (
+    key = options_key((
         sizes, scales, axes, roi, mode, coordinate_transformation_mode, nearest_mode, cubic_coeff_a, exclude_outside,
         extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads,
-    )  # fmt: skip
-    key = options_key(arguments)
-    return run(_cache, key, _describe, (key, arguments), x, out)
+    ))  # fmt: skip
+    options = _cache.entries.get(key)
+    if options is None:  # naming the arguments costs as much as a small resize, so it waits until here
+        options = parse_strictly(locals())
+        if key is not None:
+            _cache.add(key, options)
+    return run(_cache, key, options, _geometry_for, x, out)
+
+
+DEFAULTS = {
+    name: each.default for name, each in inspect.signature(resize).parameters.items() if name not in ("x", "out")
+}
 
 
 def output_shape(

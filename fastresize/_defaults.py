@@ -20,6 +20,7 @@ class _Off(Default, int):
         return "False"
 
 
+NEAREST: str = _Text("nearest")
 HALF_PIXEL: str = _Text("half_pixel")
 ROUND_PREFER_FLOOR: str = _Text("round_prefer_floor")
 CUBIC_COEFF_A: float = _Number(-0.75)

@@ -31,6 +31,19 @@ cdef inline bint append(Key* key, char tag, const void* data, Py_ssize_t size) n
     return True
 
 
+cdef inline bint is_builtin_number(cnp.dtype dtype) except -1:
+    return cnp.PyTypeNum_ISNUMBER(dtype.type_num) and dtype is cnp.PyArray_DescrFromType(dtype.type_num)
+
+
+cpdef bint is_plain(cnp.dtype dtype) except -1:
+    """Whether a cache may keep the dtype: equal ones act alike, nobody can change it, and it owns no data."""
+    if is_builtin_number(dtype):
+        return True
+    # Equality ignores metadata, fields can be renamed, and a StringDType holds its array's strings.
+    described = <object>dtype
+    return described.metadata is None and described.names in (None, ("bfloat16",)) and described.kind != "T"
+
+
 cdef bint append_value(Key* key, value, int depth) except -1:
     cdef long long integer
     cdef double real
@@ -64,8 +77,8 @@ cdef bint append_value(Key* key, value, int depth) except -1:
         return append(key, c":", key, 0) and append_value(key, (value.start, value.stop, value.step), depth + 1)
     if isinstance(value, cnp.dtype):
         integer = (<cnp.dtype>value).type_num
-        if cnp.PyTypeNum_ISFLEXIBLE(integer) or value.kind not in "biufcV":  # the number does not say it all
-            return False
+        if cnp.PyTypeNum_ISFLEXIBLE(integer) or value.kind not in "biufcV" or not is_plain(value):
+            return False  # the number does not say it all
         return append(key, c"D", &integer, sizeof(integer))
     if type(value) is cnp.ndarray or isinstance(value, cnp.generic):
         return append_array(key, cnp.PyArray_FROM_OF(value, cnp.NPY_ARRAY_C_CONTIGUOUS))
@@ -93,11 +106,21 @@ def options_key(tuple values):
 
 
 def layout_key(cnp.ndarray x, cnp.ndarray out):
+    """Equal only for arrays that one task serves, or None if their dtypes may not be cached."""
     cdef Key key
     cdef cnp.ndarray array
+    cdef int type_number
+    cdef bint numbers_suffice = True
     key.size = 0
     for array in (x, out):
         if array is not None:
+            if not is_builtin_number(array.descr):
+                if not is_plain(array.descr):
+                    return None
+                numbers_suffice = False
+            type_number = cnp.PyArray_TYPE(array)  # long equals long long, but a result keeps its own
+            append(&key, c"D", &type_number, sizeof(type_number))
             append(&key, array.ndim, array.shape, array.ndim * sizeof(cnp.npy_intp))
             append(&key, c"/", array.strides, array.ndim * sizeof(cnp.npy_intp))
-    return PyBytes_FromStringAndSize(key.data, key.size), x.dtype, None if out is None else out.dtype
+    layout = PyBytes_FromStringAndSize(key.data, key.size)
+    return layout if numbers_suffice else (layout, x.descr, None if out is None else out.descr)

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from numbers import Rational, Real
 from typing import Any
 
@@ -44,6 +45,8 @@ def real(name: str, value: Any) -> Any:
         raise TypeError(f"{name} takes real numbers, not {value!r}")
     if value != value or value in (math.inf, -math.inf):
         raise ValueError(f"{name} must be finite, not {value}")
+    if isinstance(value, np.longdouble) and abs(value) > sys.float_info.max:
+        raise ValueError(f"{name} is beyond the range of float64; pass smaller numbers")
     return value
 
 

@@ -1,10 +1,13 @@
 """Checks everything about a call that does not depend on the input's shape."""
 
+import operator
+from collections.abc import Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _conventions, _dtypes
+from . import _conventions, _defaults, _dtypes, _extrapolation
 from ._engine import Filter
 from ._numbers import integer, integers, real, reals, simplest_fraction
 from ._types import Array, DType, Ratio
@@ -22,6 +25,17 @@ TRANSFORMATIONS = (
 NEAREST_MODES = ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
 POLICIES = ("stretch", "not_larger", "not_smaller")
 _MODES = tuple(_conventions.FILTERS)
+_INDEXED_IMAGE_MODES = frozenset(("1", "P", "PA"))
+_PILLOWS = ("pillow", "pillow12")
+_LIBRARY_DEFAULT_MODES = dict.fromkeys(_PILLOWS, "cubic") | {"opencv": "linear"}
+PLAIN_NEAREST = {
+    "mode": "nearest",
+    "coordinate_transformation_mode": _defaults.HALF_PIXEL,
+    "nearest_mode": _defaults.ROUND_PREFER_FLOOR,
+    "cubic_coeff_a": _defaults.CUBIC_COEFF_A,
+    "exclude_outside": _defaults.OFF,
+    "antialias": _defaults.OFF,
+}
 
 
 class Scale(NamedTuple):
@@ -53,6 +67,10 @@ class Options(NamedTuple):
     exclude_outside: bool
     antialias: bool
 
+    @property
+    def normalizes(self) -> bool:
+        return self.mean is not None or self.std is not None
+
 
 def _choice(name: str, value: Any, choices: tuple[str, ...]) -> str:
     text = value.decode() if isinstance(value, bytes) else value  # a node's attributes hold bytes
@@ -78,24 +96,50 @@ def _window(window: Any) -> tuple[Any, ...]:
     slices = [part for part in parts if part is not Ellipsis]
     if not all(isinstance(part, slice) for part in slices) or len(parts) > len(slices) + 1:
         raise TypeError(f"window must be slices of the output, such as np.s_[:, 10:20], not {window!r}")
-    for part in slices:
-        if part.step not in (None, 1):
-            raise ValueError(f"window takes slices of step 1, not {part}; slice the result instead")
-        if not all(end is None or hasattr(end, "__index__") for end in (part.start, part.stop)):
-            raise TypeError(f"window takes slices of integers, not {part}")
-    return parts
+    return tuple(part if part is Ellipsis else _plain_slice(part) for part in parts)
+
+
+def _plain_slice(part: slice) -> slice:
+    """A slice of ints, since the caller may later change an end that is an array or a tensor."""
+    try:
+        start, stop, step = (None if end is None else operator.index(end) for end in (part.start, part.stop, part.step))
+    except TypeError as error:
+        raise TypeError(f"window takes slices of integers, not {part}") from error
+    if step not in (None, 1):
+        raise ValueError(f"window takes slices of step 1, not {part}; slice the result instead")
+    return slice(start, stop)
 
 
 def _statistic(name: str, given: Any) -> "Array | None":
     if given is None:
         return None
     try:
-        values = np.asarray(given).astype(np.float64, casting="same_kind")
+        values = np.asarray(given)
+        boxed = values.dtype == object and all(isinstance(each, Real) for each in values.ravel())  # such as 2**64
+        values = values.astype(np.float64, casting="unsafe" if boxed else "same_kind")
+    except OverflowError as error:
+        raise ValueError(f"{name} is beyond the range of float64; pass smaller numbers") from error
     except (TypeError, ValueError) as error:
         raise TypeError(f"{name} must be a real number or an array of them, not {given!r}") from error
     if not np.isfinite(values).all() or (name == "std" and not values.all()):
         raise ValueError(f"{name} must be finite{' and not zero' * (name == 'std')}, not {given!r}")
     return values
+
+
+def _cubic_coefficient(given: Any) -> float:
+    value = real("cubic_coeff_a", given)
+    if not -1e6 <= value <= 1e6:
+        raise ValueError("cubic_coeff_a is beyond +-1e6; the usual values are -0.5 and -0.75")
+    return float(value)
+
+
+def _thread_limit(given: Any) -> int | None:
+    if given is None:
+        return None
+    threads = integer("threads", given)
+    if threads < 1:
+        raise ValueError(f"threads must be at least 1, or None for the default, not {threads}")
+    return threads
 
 
 def parse_sizing(sizes: Any, scales: Any, axes: Any, policy: Any) -> Sizing:
@@ -112,39 +156,65 @@ def parse_sizing(sizes: Any, scales: Any, axes: Any, policy: Any) -> Sizing:
     return sizing
 
 
-def parse_options(arguments: tuple[Any, ...]) -> Options:
-    """`arguments` are those of `resize` in order, without x and out."""
-    sizes, scales, axes, roi, mode, transformation, rounding, a, exclude, fill, antialias, policy = arguments[:12]
-    window, dtype, mean, std, like, threads = arguments[12:]
-    mode = _choice("mode", mode, _MODES)
+def _sampling(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of Options that say which samples an output reads, and with what weights."""
+    mode, like = _choice("mode", given["mode"], _MODES), given["like"]
+    transformation = given["coordinate_transformation_mode"]
     attributes: dict[str, Any] = {
         "coordinate_transformation_mode": _choice("coordinate_transformation_mode", transformation, TRANSFORMATIONS),
-        "nearest_mode": _choice("nearest_mode", rounding, NEAREST_MODES),
-        "cubic_coeff_a": float(real("cubic_coeff_a", a)),
-        "exclude_outside": _flag("exclude_outside", exclude),
-        "antialias": _flag("antialias", antialias),
+        "nearest_mode": _choice("nearest_mode", given["nearest_mode"], NEAREST_MODES),
+        "cubic_coeff_a": _cubic_coefficient(given["cubic_coeff_a"]),
+        "exclude_outside": _flag("exclude_outside", given["exclude_outside"]),
+        "antialias": _flag("antialias", given["antialias"]),
     }
     if like is not None:
         like = _choice("like", like, _conventions.LIBRARIES)
-        given = dict(zip(attributes, (transformation, rounding, a, exclude, antialias), strict=True))
-        _conventions.adopt(like, mode, attributes, given)
+        _conventions.adopt(like, mode, attributes, {name: given[name] for name in attributes})
     if attributes["antialias"] and mode == "nearest":
         raise ValueError("antialias needs a filter to widen; pass mode='linear' or mode='cubic' with it")
-    if abs(attributes["cubic_coeff_a"]) > 1e6:
-        raise ValueError(f"cubic_coeff_a={a} is beyond +-1e6; the usual values are -0.5 and -0.75")
-    if threads is not None and (threads := integer("threads", threads)) < 1:
-        raise ValueError(f"threads must be at least 1, or None for the default, not {threads}")
-    corners = reals("roi", roi)
+    return attributes | {"like": like, "filter": _conventions.filter_for(like, mode)}
+
+
+def parse_options(given: Mapping[str, Any]) -> Options:
+    """`given` has every option of `resize` by name. The result shares nothing that the caller can change."""
+    sampling = _sampling(given)
+    crops = sampling["coordinate_transformation_mode"] == CROP
     return Options(
-        parse_sizing(sizes, scales, axes, policy),
-        tuple(map(simplest_fraction, corners)) if attributes["coordinate_transformation_mode"] == CROP else (),
-        _conventions.filter_for(like, mode),
-        _dtypes.scalar(fill),
-        None if window is None else _window(window),
-        dtype,
-        _statistic("mean", mean),
-        _statistic("std", std),
-        like,
-        threads,
-        *attributes.values(),
+        sizing=parse_sizing(given["sizes"], given["scales"], given["axes"], given["keep_aspect_ratio_policy"]),
+        roi=tuple(map(simplest_fraction, reals("roi", given["roi"]))) if crops else (),
+        extrapolation_value=_extrapolation.parse(given["extrapolation_value"]),
+        window=None if given["window"] is None else _window(given["window"]),
+        dtype=None if given["dtype"] is None else _dtypes.parse_dtype("dtype", given["dtype"]),
+        mean=_statistic("mean", given["mean"]),
+        std=_statistic("std", given["std"]),
+        threads=_thread_limit(given["threads"]),
+        **sampling,
     )
+
+
+def parse_strictly(given: Mapping[str, Any]) -> Options:
+    """Also refuses two likely mistakes, which `Plan` lets through so that stored plans keep loading."""
+    options = parse_options(given)
+    if options.like in _LIBRARY_DEFAULT_MODES and isinstance(given["mode"], _defaults.Default):
+        raise ValueError(
+            f"like={options.like!r} needs a mode; pass mode={_LIBRARY_DEFAULT_MODES[options.like]!r}, "
+            "which is that library's default, or mode='nearest'"
+        )
+    if given["roi"] is not None and options.coordinate_transformation_mode != CROP:
+        corners = reals("roi", given["roi"])
+        if corners != [0] * (len(corners) // 2) + [1] * (len(corners) // 2):
+            raise ValueError(f"roi acts only with coordinate_transformation_mode={CROP!r}; pass that, or remove roi")
+    return options
+
+
+def for_images(options: Options, image_modes: set[str]) -> Options:
+    """The options for PIL images of these modes: the same object, unless they would blend palette indices or bits."""
+    indexed = image_modes & _INDEXED_IMAGE_MODES
+    if not indexed or options.filter is Filter.NEAREST:
+        return options
+    if options.like not in _PILLOWS or indexed != image_modes:
+        raise ValueError(
+            f"x holds an image of mode {min(indexed)!r}, whose values cannot be blended; pass mode='nearest', "
+            "or convert it first, such as with image.convert('RGB')"
+        )
+    return options._replace(**_sampling(PLAIN_NEAREST | {"like": options.like}))

@@ -1,30 +1,26 @@
 import copy
-import inspect
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ._api import resize
+from ._api import DEFAULTS
 from ._dtypes import name_of, native, parse_dtype
 from ._geometry import Geometry, resolve
 from ._numbers import integer
 from ._options import Options, parse_options
 from ._runner import Cache, run
 from ._shapes import check_fits, parse_shape
-from ._tasks import affine_of, formats_of
+from ._tasks import affine_of, formats_of, result_dtype
 from ._types import Array, DType, Integers
-
-_DEFAULTS = {
-    name: each.default for name, each in inspect.signature(resize).parameters.items() if name not in ("x", "out")
-}
 
 
 class Plan:
     """A resize for inputs of one shape and dtype: checked once, reusable, thread-safe and picklable.
 
     It takes the options of `resize`, except `out`. As there, `dtype=` is the result's type; without
-    `input_dtype` it is the input's instead.
+    `input_dtype` it is the input's instead. Unlike `resize`, it ignores a `roi` that does not act, and takes
+    `like` without `mode` as nearest.
 
     Attributes:
         input_shape: The shape of the whole input.
@@ -43,22 +39,20 @@ class Plan:
     def __init__(
         self, shape: Integers, input_dtype: Any = None, sizes: "Integers | None" = None, **options: Any
     ) -> None:
-        if unknown := options.keys() - _DEFAULTS.keys():
-            raise TypeError(f"Plan has no option {min(unknown)!r}; it takes {', '.join(_DEFAULTS)}")
-        arguments = _DEFAULTS | options | {"sizes": sizes}
+        if unknown := options.keys() - DEFAULTS.keys():
+            raise TypeError(f"Plan has no option {min(unknown)!r}; it takes {', '.join(DEFAULTS)}")
+        arguments = DEFAULTS | options | {"sizes": sizes}
         if input_dtype is None:
             input_dtype, arguments["dtype"] = arguments["dtype"], None
         if input_dtype is None:
             raise TypeError("Plan needs the input's dtype after its shape, such as Plan(x.shape, x.dtype, sizes)")
-        if arguments["dtype"] is not None:
-            arguments["dtype"] = parse_dtype("dtype", arguments["dtype"])
-        self._options = parse_options(tuple(arguments.values()))
-        self._given: dict[str, Any] = copy.deepcopy(options | {"sizes": sizes, "dtype": arguments["dtype"]})
+        self._options = parse_options(arguments)
+        self._given: dict[str, Any] = copy.deepcopy(options | {"sizes": sizes, "dtype": self._options.dtype})
         self.input_shape, dtype = parse_shape(shape), parse_dtype("input_dtype", input_dtype)
         self._geometry = resolve(self.input_shape, self._options)
         self._tasks = Cache()
         self.input_dtype = native(dtype)
-        self.output_dtype = native(dtype if self._options.dtype is None else self._options.dtype)
+        self.output_dtype = result_dtype(self._options, dtype)
         self.output_shape = self._geometry.shape
         check_fits(self.output_shape, self.output_dtype.itemsize)
         formats_of(self._options, self.input_dtype, self.output_dtype)
@@ -70,14 +64,16 @@ class Plan:
 
     def __call__(self, x: Any, out: Any = None) -> Any:
         """Resize x, which is the whole input or just `whole[plan.input_window]`."""
-        return run(self._tasks, b"", Plan._describe, self, x, out)
+        return run(self._tasks, b"", self._options, self._geometry_for, x, out)
 
-    def _describe(self, x: Array) -> tuple[Options, Geometry]:
-        if x.shape != self.input_shape and x.shape != tuple(part.stop - part.start for part in self.input_window):
+    def _geometry_for(self, x: Array, options: Options) -> Geometry:
+        # A palette image changes the filter, and with it the input window.
+        geometry = self._geometry if options is self._options else resolve(self.input_shape, options)
+        if x.shape != self.input_shape and x.shape != tuple(part.stop - part.start for part in geometry.input_window()):
             raise ValueError(f"x has shape {x.shape}, but this plan is for {self.input_shape}; make a Plan for it")
         if name_of(x.dtype) != name_of(self.input_dtype):
             raise TypeError(f"x has dtype {x.dtype}, but this plan is for {self.input_dtype}; make a Plan for it")
-        return self._options, self._geometry
+        return geometry
 
     @property
     def input_window(self) -> tuple[slice, ...]:

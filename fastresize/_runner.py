@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ._geometry import Geometry
-from ._interop import as_array, returned_like
+from ._interop import as_array, image_modes, mark_written, returned_like
 from ._keys import layout_key
-from ._options import Options
+from ._options import Options, for_images
+from ._overlap import check_no_overlap
 from ._tasks import prepare
 from ._types import Array
 
@@ -48,27 +49,39 @@ _lock = threading.Lock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_lock)
 
-Describe = Callable[[Any, Array], tuple[Options, Geometry]]
+GeometryFor = Callable[[Array, Options], Geometry]
 
 
-def run(cache: Cache, key: bytes | None, describe: Describe, arguments: Any, given: Any, out: Any) -> Any:
-    """Resize `given`. `key` stands for `arguments`, which `describe` checks against x if no task is cached."""
-    x = given if type(given) is np.ndarray else as_array("x", given)
+def run(cache: Cache, key: bytes | None, options: Options, geometry_for: GeometryFor, given: Any, out: Any) -> Any:
+    """Resize `given`. `key` stands for `options`, which `geometry_for` checks against x if no task is cached."""
+    x = given
+    if type(given) is not np.ndarray:
+        x = as_array("x", given)
+        if (modes := image_modes(given)) and (adapted := for_images(options, modes)) is not options:
+            key, options = None, adapted
     target = out
     if out is not None:
         target = out if type(out) is np.ndarray else as_array("out", out)
         if not target.flags.writeable:
             raise ValueError("out is read-only; pass a writable array")
         if np.may_share_memory(x, target):
-            target[...] = run(cache, key, describe, arguments, x, np.empty_like(target))
+            check_no_overlap(target)
+            result = run(cache, key, options, geometry_for, x, np.empty_like(target))
+            mark_written(out)
+            target[...] = result
             return out
-    entry = key, layout_key(x, target)
-    task = cache.entries.get(entry)
+    layout = layout_key(x, target)
+    task = cache.entries.get((key, layout))
     if task is None:
-        task, target = prepare(*describe(arguments, x), x, target)
-        if key is not None:
-            cache.add(entry, task)
-    result = task(x, target)
-    if out is not None:
-        return out
-    return result if given is x and not result.dtype.names else returned_like(given, result)
+        if out is not None:
+            check_no_overlap(target)
+        task, target = prepare(options, geometry_for(x, options), x, target)
+        if key is not None and layout is not None:
+            cache.add((key, layout), task)
+    if out is None:
+        result = task(x, target)
+        return result if given is x and not result.dtype.names else returned_like(given, result)
+    if target is not out:
+        mark_written(out)  # first, since Ctrl-C may leave it partly written
+    task(x, target)
+    return out

@@ -1,10 +1,11 @@
 """Binds options and a geometry to the dtypes and strides of real arrays."""
 
+from itertools import compress
 from typing import Any, Protocol
 
 import numpy as np
 
-from . import _dtypes, _threads
+from . import _dtypes, _extrapolation, _threads
 from ._conventions import pillow_pass_order
 from ._engine import Filter, Job, allocate
 from ._geometry import Geometry
@@ -32,6 +33,7 @@ def _along_unresized_axes(name: str, values: Array, geometry: Geometry) -> Array
     if values.ndim == 1:  # one value a channel, wherever the channels are
         matches = [at for at, size in enumerate(free) if size == len(values) and at not in geometry.chosen]
         matches = matches or [at for at, size in enumerate(free) if size == len(values)]
+        matches = matches[1:] or matches  # the first of several is the batch
         if len(matches) == 1:
             shapes.insert(0, tuple(size if at in matches else 1 for at, size in enumerate(free)))
     for shape in shapes:
@@ -46,17 +48,26 @@ def _along_unresized_axes(name: str, values: Array, geometry: Geometry) -> Array
 
 def affine_of(options: Options, geometry: Geometry) -> "Array | None":
     """The means, stacked on the factors that follow them."""
-    if options.mean is None and options.std is None:
+    if not options.normalizes:
         return None
     mean = _along_unresized_axes("mean", np.zeros(()) if options.mean is None else options.mean, geometry)
     std = _along_unresized_axes("std", np.ones(()) if options.std is None else options.std, geometry)
-    return np.array(np.broadcast_arrays(mean, 1 / std), order="C")
+    lengths = [b if a == 1 else a for a, b in zip(mean.shape, std.shape, strict=True)]  # np.broadcast stops at rank 32
+    affine = np.empty((2, *lengths))
+    affine[0], affine[1] = mean, 1 / std
+    return affine
+
+
+def result_dtype(options: Options, source: DType) -> DType:
+    """The dtype of a result that has no `out`."""
+    if options.dtype is not None:
+        return _dtypes.native(options.dtype)
+    return np.dtype(np.float32) if options.normalizes and source.kind in "biu" else _dtypes.native(source)
 
 
 def formats_of(options: Options, source: DType, target: DType) -> tuple[_dtypes.Format, _dtypes.Format] | None:
-    _dtypes.check_extrapolation(options.extrapolation_value, target)
-    normalizes = options.mean is not None or options.std is not None
-    return _dtypes.formats(source, target, options.filter is not _NEAREST, normalizes)
+    _extrapolation.check(options.extrapolation_value, target)
+    return _dtypes.formats(source, target, options.filter is not _NEAREST, options.normalizes)
 
 
 def _pillow_order(options: Options, geometry: Geometry, dtype: DType) -> tuple[int, ...] | None:
@@ -70,16 +81,22 @@ class _Take:
     """Nearest for items that own other memory, such as objects."""
 
     def __init__(self, geometry: Geometry, x: Array) -> None:
-        self._indices = [
+        indices = [
             axis.taps()[0][:, 0] - (0 if given == length else axis.input_slice.start)
             for axis, given, length in zip(geometry.axes, x.shape, geometry.input_shape, strict=True)
         ]
-        self.nbytes = sum(indices.nbytes for indices in self._indices)
+        # NumPy takes fewer index arrays than an array may have axes, so axes with one output are indexed away.
+        kept = [at == 0 or len(each) > 1 for at, each in enumerate(indices)]
+        self._source = tuple(slice(None) if keep else int(each[0]) for keep, each in zip(kept, indices, strict=True))
+        self._target = tuple(slice(None) if keep else 0 for keep in kept)
+        self._indices = list(compress(indices, kept))
+        self.nbytes = sum(each.nbytes for each in self._indices)
 
     def __call__(self, x: Array, out: Any) -> Any:
+        source, target = x[self._source], out[self._target]
         rows = max(1, _TAKE_BUFFER_ITEMS * len(out) // out.size)
         for start in range(0, len(out), rows):
-            out[start : start + rows] = x[np.ix_(self._indices[0][start : start + rows], *self._indices[1:])]
+            target[start : start + rows] = source[np.ix_(self._indices[0][start : start + rows], *self._indices[1:])]
         return out
 
 
@@ -107,11 +124,9 @@ class _Framed:
 
 def _fill(value: Any, affine: "Array | None", dtype: DType) -> Array:
     if affine is None:
-        return _dtypes.extrapolation_item(value, dtype)
+        return _extrapolation.item(value, dtype)
     values = (value - affine[0]) * affine[1]
-    return np.array([_dtypes.extrapolation_item(each, dtype) for each in values.ravel().tolist()], dtype).reshape(
-        values.shape
-    )
+    return np.array([_extrapolation.item(each, dtype) for each in values.ravel().tolist()], dtype).reshape(values.shape)
 
 
 def _check_out(out: Array, options: Options, geometry: Geometry) -> None:
@@ -127,7 +142,7 @@ def prepare(options: Options, geometry: Geometry, x: Array, out: "Array | None")
         _check_out(out, options, geometry)
         dtype = out.dtype
     else:
-        dtype = _dtypes.native(x.dtype if options.dtype is None else options.dtype)
+        dtype = result_dtype(options, x.dtype)
     formats = formats_of(options, x.dtype, dtype)
     affine = affine_of(options, geometry)
     if out is None:

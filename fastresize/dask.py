@@ -8,21 +8,39 @@ from typing import Any
 import dask.array as da
 import numpy as np
 from dask.array.core import normalize_chunks
+from dask.array.utils import meta_from_array
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import NDArray
 
 from . import Plan
+from ._api import DEFAULTS
+from ._interop import as_array, image_modes
+from ._options import PLAIN_NEAREST, for_images, parse_strictly
 
 __all__ = ["resize"]
 
 Slices = tuple[slice, ...]
 
 
-def _cut(part: Slices, chunk: Any) -> Any:
-    """A copy of the part, so that the scheduler can drop a chunk whose border is still needed."""
+def _refuse_mask(chunk: Any) -> None:
     if isinstance(chunk, np.ma.MaskedArray):
         raise TypeError("x has masked chunks, whose mask would be lost; resize its data and its mask separately")
+
+
+def _lazy(x: Any) -> Any:
+    if isinstance(x, (list, tuple)) and any(isinstance(item, da.Array) for item in x):
+        x = da.stack([_lazy(item) for item in x])
+    x = da.asanyarray(x if hasattr(x, "shape") else as_array("x", x))
+    _refuse_mask(meta_from_array(x))
+    if any(math.isnan(length) for length in x.shape):
+        raise ValueError("x has chunks of unknown size; call x.compute_chunk_sizes() first")
+    return x
+
+
+def _cut(part: Slices, chunk: Any) -> Any:
+    """A copy of the part, so that the scheduler can drop a chunk whose border is still needed."""
+    _refuse_mask(chunk)  # the array may not have declared it
     piece = chunk[part]
     return piece if piece.size == chunk.size else piece.copy()
 
@@ -65,12 +83,15 @@ def resize(x: Any, sizes: Any = None, *, chunks: Any = None, **options: Any) -> 
         sizes: As for `fastresize.resize`, and so are `options`, except `out`. Each task has one thread by default.
         chunks: Of the result, in any form that dask takes. By default no larger than the input's.
     """
-    x = da.asanyarray(x)
-    if any(math.isnan(length) for length in x.shape):
-        raise ValueError("x has chunks of unknown size; call x.compute_chunk_sizes() first")
+    given, x = x, _lazy(x)
+    if unknown := options.keys() - DEFAULTS.keys():
+        raise TypeError(f"resize has no option {min(unknown)!r}; it takes chunks, {', '.join(DEFAULTS)}")
     options = {"threads": 1} | options
-    window = options.pop("window", None)
-    Plan(x.shape, x.dtype, sizes, window=window, **options)
+    checked = parse_strictly(DEFAULTS | options | {"sizes": sizes})
+    if for_images(checked, image_modes(given)) is not checked:
+        options |= PLAIN_NEAREST
+    Plan(x.shape, x.dtype, sizes, **options)  # checks the window against the shape
+    options.pop("window", None)
     whole = Plan(x.shape, x.dtype, sizes, **options)
     chunks = _default_chunks(x, whole.output_shape) if chunks is None else chunks
     chunks = normalize_chunks(chunks, whole.output_shape, dtype=whole.output_dtype)
@@ -90,4 +111,4 @@ def resize(x: Any, sizes: Any = None, *, chunks: Any = None, **options: Any) -> 
         tasks[(f"resize-{token}", *block)] = (partial(_resize_block, plan, places), *keys)
     graph = HighLevelGraph.from_collections(f"resize-{token}", tasks, dependencies=[x])
     result = da.Array(graph, f"resize-{token}", chunks, dtype=whole.output_dtype)
-    return result if window is None else result[window]
+    return result if checked.window is None else result[checked.window]

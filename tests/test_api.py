@@ -1,6 +1,7 @@
 import inspect
 import os
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from fastresize import Plan, resize
 IMAGE = np.random.default_rng(0).integers(256, size=(20, 30, 3), dtype=np.uint8)
 HW = {"sizes": (8, 9), "axes": (0, 1)}
 CROP = {"coordinate_transformation_mode": "tf_crop_and_resize"}
+HUGE = (10**400, -(10**5000), Fraction(10**400, 3))
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,10 @@ CROP = {"coordinate_transformation_mode": "tf_crop_and_resize"}
         (HW | CROP | {"roi": (0, 1)}, ValueError, "roi has 2 values"),
         (HW | CROP | {"roi": (0, 0, 1, np.nan)}, ValueError, "roi must be finite"),
         (HW | {"cubic_coeff_a": np.inf}, ValueError, "cubic_coeff_a must be finite"),
+        *[(HW | {"cubic_coeff_a": huge}, ValueError, "cubic_coeff_a is beyond") for huge in (2e6, *HUGE)],
+        *[(HW | {name: huge}, ValueError, f"{name} is beyond") for name in ("mean", "std") for huge in HUGE],
+        *[(HW | CROP | {"extrapolation_value": huge}, ValueError, "extrapolation_value is beyond") for huge in HUGE],
+        ({"scales": (10**400, 1, 1)}, ValueError, "too large"),
         (HW | {"antialias": True}, ValueError, "antialias.*mode='linear'"),
         (HW | {"exclude_outside": 2}, ValueError, "exclude_outside must be"),
         (HW | {"nearest_mode": "round"}, ValueError, "nearest_mode"),
@@ -98,15 +104,71 @@ def test_lists_tuples_and_arrays_mean_the_same(form):
     assert_array_equal(resize(IMAGE, scales=form([2, 2]), axes=range(2), mode="linear"), expected)
 
 
-def test_the_cache_tells_equal_numbers_apart():
-    x = np.arange(10.0)
-    assert [len(resize(x, scales=scale)) for scale in (0.7, np.float32(0.7), 0.7)] == [7, 6, 7]
-    signs = [np.signbit(resize(x, 2, roi=[0, 2], extrapolation_value=zero, **CROP)[1]) for zero in (0.0, -0.0)]
-    assert signs == [False, True]
-    sizes = [4]
-    resize(x, sizes)
-    sizes[0] = 5
-    assert len(resize(x, sizes)) == 5
+def test_huge_numbers_that_have_a_meaning():
+    x = np.arange(4.0)
+    assert_array_equal(resize(x, 4, window=np.s_[: 10**400], threads=10**400), x)
+    assert_array_equal(resize(x, 2, roi=[0, 10**400], extrapolation_value=9, **CROP), [0, 9])
+    assert_array_equal(resize(x, 4, std=2**70, mean=Fraction(1, 2)), (x - 0.5) / 2.0**70)
+
+
+@pytest.mark.parametrize("roi", [[0, 0.5], [1, 0], np.float32([0.25, 1]), [0], [0, np.nan]])
+def test_a_roi_that_would_not_act_is_refused_by_resize_and_ignored_by_a_plan(roi):
+    x = np.arange(4.0)
+    with pytest.raises(ValueError, match=r"roi (acts only with.*tf_crop_and_resize|must be finite)"):
+        resize(x, 4, roi=roi)
+    assert_array_equal(Plan(x.shape, x.dtype, 4, roi=roi)(x), x)
+
+
+@pytest.mark.parametrize("roi", [[], [0, 0, 1, 1], np.float32([0, 0, 1, 1])])
+def test_a_whole_roi_needs_no_crop(roi):
+    assert_array_equal(resize(IMAGE, roi=roi, **HW), resize(IMAGE, **HW))
+
+
+@pytest.mark.parametrize(("like", "default"), [("pillow", "cubic"), ("pillow12", "cubic"), ("opencv", "linear")])
+def test_a_library_that_does_not_default_to_nearest_needs_a_mode(like, default):
+    nearest = resize(IMAGE, like=like, mode="nearest", **HW)
+    with pytest.raises(ValueError, match=f"needs a mode; pass mode='{default}'"):
+        resize(IMAGE, like=like, **HW)
+    assert_array_equal(Plan(IMAGE.shape, IMAGE.dtype, like=like, **HW)(IMAGE), nearest)
+
+
+def test_torch_defaults_to_nearest():
+    assert_array_equal(resize(IMAGE, like="torch", **HW), resize(IMAGE, like="torch", mode="nearest", **HW))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", ">u2", "i4", "u8", "bool"])
+@pytest.mark.parametrize(("options", "expected"), [({"mean": 0.5}, [-0.5, 0.5]), ({"std": 4}, [0, 0.25])])
+def test_normalized_integers_are_float32(dtype, options, expected):
+    x = np.array([0, 0, 1, 1], dtype)
+    plan = Plan(x.shape, x.dtype, 2, **options)
+    for result in (resize(x, 2, **options), plan(x)):
+        assert result.dtype == plan.output_dtype == np.float32
+        assert_array_equal(result, expected)
+
+
+def test_normalizing_keeps_a_dtype_that_is_float_or_asked_for():
+    x = np.uint8([10, 20])
+    assert resize(x.astype(np.float16), 2, mean=1).dtype == np.float16
+    for result in (resize(x, 2, mean=1, dtype=np.uint8), resize(x, 2, mean=1, out=np.empty_like(x))):
+        assert_array_equal(result, x - 1, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("shape", "strides"), [((4, 4), (0, 8)), ((4, 4), (8, 8)), ((4, 4), (24, 16)), ((1, 4), (8, 4)), ((2, 2), (-8, 8))]
+)
+def test_an_out_whose_items_overlap_is_refused(shape, strides):
+    memory = np.zeros(64)
+    out = np.lib.stride_tricks.as_strided(memory[8:], shape, strides)
+    for x in (np.ones((3, 3)), memory.reshape(8, 8)):
+        with pytest.raises(ValueError, match="out has items that share memory"):
+            resize(x, shape, out=out, mean=5)
+    assert not memory.any()
+
+
+@pytest.mark.parametrize(("shape", "strides"), [((3, 2), (16, 24)), ((1, 4), (0, 8)), ((0, 4), (0, 0))])
+def test_an_out_whose_items_only_interleave_is_written(shape, strides):
+    x, out = np.arange(20.0).reshape(4, 5), np.lib.stride_tricks.as_strided(np.zeros(64), shape, strides)
+    assert_array_equal(resize(x, shape, out=out), resize(x, shape))
 
 
 def test_a_plan_serves_any_layout_and_survives_pickling():
@@ -145,11 +207,31 @@ def test_the_input_window_is_tight():
     )
 
 
-@pytest.mark.parametrize("axes", [(0, 1), (1, 2)])
-def test_a_flat_mean_finds_the_channels(axes):
-    x = np.ones((3, 3, 3), np.uint8)
-    result = resize(x, (3, 5), axes=axes, mean=[1, 2, 3], std=2, dtype=np.float32)
-    assert_array_equal(result.mean(axis=axes), [0, -0.5, -1])
+@pytest.mark.parametrize(
+    ("shape", "axes", "channels"),
+    [
+        ((3, 3, 3), (0, 1), 2),
+        ((3, 3, 3), (1, 2), 0),
+        ((3, 3, 8, 8), (2, 3), 1),
+        ((3, 3, 3, 3), (2, 3), 1),
+        ((3, 8, 8, 3), (1, 2), 3),
+        ((3, 2, 3, 8, 8), (3, 4), 2),
+    ],
+)
+def test_a_flat_mean_finds_the_channels(shape, axes, channels):
+    result = resize(np.ones(shape, np.uint8), (5, 3), axes=axes, mean=[1, 2, 3], std=[2, 2, 4])
+    assert (np.moveaxis(result, channels, -1) == [0, -0.5, -0.5]).all()
+
+
+@pytest.mark.parametrize("rank", [33, 63])
+def test_a_mean_at_high_rank(rank):
+    x = np.ones((1,) * (rank - 2) + (2, 3), np.uint8)
+    assert resize(x, 2, axes=-1, mean=[3, 5], std=2).ravel().tolist() == [-1, -1, -2, -2]
+
+
+def test_a_flat_mean_with_two_places_beside_the_batch_is_refused():
+    with pytest.raises(ValueError, match=r"mean.*broadcasts to \(3, 3, 3, 1\)"):
+        resize(np.ones((3, 3, 3, 8)), 4, axes=3, mean=[1, 2, 3])
 
 
 def test_show_config(capsys):

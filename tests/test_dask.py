@@ -6,6 +6,7 @@ import pytest
 from cases import random_job, random_window
 from dask.diagnostics import ProgressBar
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 import fastresize
 import fastresize.dask
@@ -55,3 +56,40 @@ def test_bad_arguments_fail_before_anything_is_computed():
         fastresize.dask.resize(da.ones(9), 3, mode="bilinear")
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         fastresize.dask.resize(da.arange(9)[da.arange(9) > 2], 3)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "words"),
+    [
+        ({"roi": [0, 0.5]}, ValueError, "roi acts only"),
+        ({"like": "opencv"}, ValueError, "needs a mode"),
+        ({"window": np.s_[:, :]}, ValueError, "window has more slices"),
+        ({"out": np.ones(3)}, TypeError, "no option 'out'"),
+    ],
+)
+def test_it_is_as_strict_as_resize(options, error, words):
+    with pytest.raises(error, match=words):
+        fastresize.dask.resize(da.ones(9), 3, **options)
+
+
+def test_normalized_integers_are_float32():
+    lazy = fastresize.dask.resize(da.arange(4, dtype=np.uint8, chunks=2), 4, std=4, window=[slice(1, None)])
+    assert lazy.dtype == np.float32
+    assert_array_equal(lazy.compute(), np.float32([0.25, 0.5, 0.75]), strict=True)
+
+
+def test_a_mask_is_never_dropped():
+    masked = np.ma.array([1.0, 2.0], mask=[False, True])
+    for x in (masked, [masked], [[masked]], da.from_array(masked, 1), [da.ones(2), masked]):
+        with pytest.raises(TypeError, match="mask"):
+            fastresize.dask.resize(x, 4, axes=-1)
+    undeclared = fastresize.dask.resize(da.map_blocks(lambda: masked, chunks=((2,),), meta=np.ones(0)), 4)
+    with pytest.raises(TypeError, match="mask"):
+        undeclared.compute()
+
+
+def test_palette_indices_are_not_blended():
+    image = Image.fromarray(np.uint8([[0, 200]])).convert("P")
+    assert fastresize.dask.resize(image, (1, 4), mode="cubic", like="pillow").compute().tolist() == [[0, 0, 200, 200]]
+    with pytest.raises(ValueError, match="mode 'P'"):
+        fastresize.dask.resize(image, (1, 4), mode="cubic")

@@ -25,7 +25,7 @@ ONE_TO_FOUR = np.arange(1.0, 5.0)
         (ONE_TO_FOUR, {"sizes": 4, "roi": [0, 0.5], **CROP}, [1, 1.5, 2, 2.5]),
         (ONE_TO_FOUR, {"sizes": 4, "roi": [1, 0], **CROP}, [4, 3, 2, 1]),
         (ONE_TO_FOUR, {"sizes": 2, **CROP}, [1, 4]),
-        (ONE_TO_FOUR, {"sizes": 4, "roi": [0, 0.5], "mode": "linear"}, [1, 2, 3, 4]),
+        (ONE_TO_FOUR, {"sizes": 4, "roi": [0, 1], "mode": "linear"}, [1, 2, 3, 4]),
         (ONE_TO_FOUR, {"sizes": 2, "scales": [], "roi": [], **CROP}, [1, 4]),
         (ONE_TO_FOUR, {"sizes": 2, "mode": "linear", "coordinate_transformation_mode": "tf_half_pixel_for_nn"}, [2, 4]),
         (ONE_TO_FOUR, {"scales": 1.2, "mode": "linear"}, [1, 1.75, 31 / 12, 41 / 12]),
