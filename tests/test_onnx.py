@@ -1,4 +1,5 @@
 import importlib
+import re
 
 import numpy as np
 import onnx
@@ -7,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from onnx import TensorProto, helper, numpy_helper
 from onnx.backend.test.case import node as node_cases
 from onnx.reference import ReferenceEvaluator
+from packaging.version import Version
 
 from fastresize.onnx import Resize, Upsample, evaluator, run_node
 
@@ -39,6 +41,8 @@ def test_onnx_generated_its_cases():
 
 @pytest.mark.parametrize("case", CONFORMANCE, ids=lambda case: case.name)
 def test_conformance(case):
+    if Version(onnx.__version__) < Version("1.24") and re.search("downsample_scales_.*_align_corners", case.name):
+        pytest.skip("onnx corrected this case's expected values in 1.24")
     ((inputs, (expected,)),) = case.data_sets
     (result,) = evaluator(case.model).run(
         None, dict(zip((i.name for i in case.model.graph.input), inputs, strict=True))
@@ -194,3 +198,13 @@ def test_function_defaults_reach_other_operators():
     call = helper.make_node("Grow", ["x"], ["y"], domain="local")
     model = model_of([call], ["x"], [("", 19), ("local", 1)], functions=[function])
     assert_array_equal(evaluator(model).run(None, {"x": X})[0], X.repeat(2, 0).repeat(2, 1))
+
+
+def test_a_bfloat16_initializer():
+    x = helper.make_tensor("x", TensorProto.BFLOAT16, X.shape, X.ravel().tolist())
+    node = helper.make_node(
+        "Resize", ["x", "", "scales"], ["z"], mode="linear", coordinate_transformation_mode="asymmetric"
+    )
+    cast = helper.make_node("Cast", ["z"], ["y"], to=TensorProto.FLOAT)
+    model = model_of([node, cast], ["scales"], [("", 19)], [x])
+    assert_array_equal(evaluator(model).run(None, {"scales": TWICE})[0], ASYMMETRIC)
