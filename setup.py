@@ -44,6 +44,7 @@ extensions = [extension("_engine.core", THREADS), extension("_keys", [])] + [
 ]
 extensions.append(extension("_engine.team", THREADS))
 extensions += [extension(f"_engine.{name}", TABLES) for name in ("filters", "positions", "sampling")]
+extensions += [extension(f"_engine.{name}", []) for name in ("libraries", "request", "geometry", "inspection")]
 directives = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True, "auto_pickle": False}
 
 setup(

@@ -3,11 +3,11 @@ from typing import Any
 
 from ._defaults import CUBIC_COEFF_A, HALF_PIXEL, NEAREST, OFF, ROUND_PREFER_FLOOR
 from ._dtypes import parse_dtype
-from ._geometry import Geometry, resolve
+from ._engine import Geometry
 from ._keys import options_key
-from ._options import Options, parse_sizing, parse_strictly
+from ._numbers import parse_shape
+from ._options import Options, parse_options, parse_strictly
 from ._runner import Cache, run
-from ._shapes import parse_shape, resized_axes, resolve_sizes
 from ._types import Array, Integers, Item, Numbers, Window
 
 _cache = Cache()
@@ -16,7 +16,7 @@ _cache = Cache()
 def _geometry_for(x: Array, options: Options) -> Geometry:
     if x.ndim == 0:
         raise ValueError(f"x must be an array with at least one axis, not a single {type(x.item()).__name__}")
-    return resolve(x.shape, options)
+    return Geometry(x.shape, options.request, x.dtype, x)
 
 
 def resize(
@@ -46,8 +46,8 @@ def resize(
 
     Args:
         x: An array of any rank, dtype and layout; a CPU torch tensor; or anything that NumPy can view.
-        sizes: The output's length on each of `axes`. Pass this or `scales`.
-        scales: The factor for each of `axes`.
+        sizes: The output's length on each of `axes`, or one for all that `axes` names. Pass this or `scales`.
+        scales: The factor for each of `axes`, or one for all that `axes` names.
         axes: The axes to resize; all by default. An HWC image takes (0, 1).
         roi: Starts and then ends, from 0 to 1, for "tf_crop_and_resize" only.
         mode: "nearest", "linear", "cubic", "area" or "lanczos".
@@ -96,7 +96,8 @@ def output_shape(
     scales: "Numbers | None" = None,
     axes: "Integers | None" = None,
     keep_aspect_ratio_policy: str = "stretch",
+    like: str | None = None,
 ) -> tuple[int, ...]:
     """The shape that `resize` returns for an input of this shape."""
-    lengths, sizing = parse_shape(shape), parse_sizing(sizes, scales, axes, keep_aspect_ratio_policy)
-    return tuple(resolve_sizes(lengths, sizing, resized_axes(lengths, sizing))[0])
+    given = {"sizes": sizes, "scales": scales, "axes": axes, "keep_aspect_ratio_policy": keep_aspect_ratio_policy}
+    return Geometry(parse_shape(shape), parse_options(DEFAULTS | given | {"like": like}).request).shape

@@ -35,6 +35,13 @@ def integers(name: str, given: Any) -> tuple[int, ...]:
     return tuple([value if type(value) is int else integer(name, value) for value in _items(name, given)])
 
 
+def parse_shape(shape: Any) -> tuple[int, ...]:
+    lengths = integers("shape", shape)
+    if not 0 < len(lengths) <= 64 or not all(0 <= length <= sys.maxsize for length in lengths):
+        raise ValueError(f"shape must have 1 to 64 lengths, none negative or beyond 2**63, not {shape!r}")
+    return lengths
+
+
 def real(name: str, value: Any) -> Any:
     """A finite number, still in its own precision. Those narrower than float32 are widened to it."""
     if isinstance(value, np.ndarray) and value.ndim == 0:

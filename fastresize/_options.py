@@ -1,30 +1,19 @@
 """Checks everything about a call that does not depend on the input's shape."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _conventions, _defaults, _dtypes, _extrapolation
-from ._engine import Filter
+from ._engine import Filter, Request
+from ._engine.request import LIBRARIES, NEAREST_MODES, POLICIES, TRANSFORMATIONS
 from ._numbers import integer, integers, real, reals, simplest_fraction
-from ._types import Array, DType, Ratio
+from ._types import Array, DType
 
 CROP = "tf_crop_and_resize"
-TRANSFORMATIONS = (
-    "half_pixel",
-    "half_pixel_symmetric",
-    "pytorch_half_pixel",
-    "align_corners",
-    "asymmetric",
-    "tf_half_pixel_for_nn",
-    CROP,
-)
-NEAREST_MODES = ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
-POLICIES = ("stretch", "not_larger", "not_smaller")
-_MODES = tuple(_conventions.FILTERS)
 _INDEXED_IMAGE_MODES = frozenset(("1", "P", "PA"))
 _PILLOWS = ("pillow", "pillow12")
 _LIBRARY_DEFAULT_MODES = dict.fromkeys(_PILLOWS, "cubic") | {"opencv": "linear"}
@@ -39,8 +28,9 @@ PLAIN_NEAREST = {
 
 
 class Scale(NamedTuple):
-    ratio: Ratio
-    float32: float | None  # ONNX's own type sizes the output by its value, not by the fraction that it stands for
+    numerator: int
+    denominator: int
+    float32: float | None  # its value, if it has ONNX's own type
 
 
 class Sizing(NamedTuple):
@@ -51,8 +41,8 @@ class Sizing(NamedTuple):
 
 
 class Options(NamedTuple):
+    request: Request  # all that decides the geometry
     sizing: Sizing
-    roi: tuple[Ratio, ...]
     filter: Filter
     extrapolation_value: Any
     window: tuple[Any, ...] | None
@@ -61,18 +51,14 @@ class Options(NamedTuple):
     std: "Array | None"
     like: str | None
     threads: int | None
-    coordinate_transformation_mode: str
-    nearest_mode: str
-    cubic_coeff_a: float
-    exclude_outside: bool
-    antialias: bool
+    crops: bool
 
     @property
     def normalizes(self) -> bool:
         return self.mean is not None or self.std is not None
 
 
-def _choice(name: str, value: Any, choices: tuple[str, ...]) -> str:
+def _choice(name: str, value: Any, choices: Collection[str]) -> str:
     text = value.decode() if isinstance(value, bytes) else value  # a node's attributes hold bytes
     if not isinstance(text, str) or text not in choices:
         raise ValueError(f"{name}={value!r} is not valid; use one of {', '.join(map(repr, choices))}")
@@ -88,7 +74,7 @@ def _flag(name: str, value: Any) -> bool:
 def _scale(value: Any) -> Scale:
     if value <= 0:
         raise ValueError(f"scales must be greater than 0, not {value}")
-    return Scale(simplest_fraction(value), float(value) if isinstance(value, np.float32) else None)
+    return Scale(*simplest_fraction(value), float(value) if isinstance(value, np.float32) else None)
 
 
 def _window(window: Any) -> tuple[Any, ...]:
@@ -142,7 +128,7 @@ def _thread_limit(given: Any) -> int | None:
     return threads
 
 
-def parse_sizing(sizes: Any, scales: Any, axes: Any, policy: Any) -> Sizing:
+def _sizing(sizes: Any, scales: Any, axes: Any, policy: Any) -> Sizing:
     sizing = Sizing(
         integers("sizes", sizes),
         () if scales is None else tuple(map(_scale, reals("scales", scales))),
@@ -157,8 +143,8 @@ def parse_sizing(sizes: Any, scales: Any, axes: Any, policy: Any) -> Sizing:
 
 
 def _sampling(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields of Options that say which samples an output reads, and with what weights."""
-    mode, like = _choice("mode", given["mode"], _MODES), given["like"]
+    """The arguments of Request that say which samples an output reads, and with what weights."""
+    mode, like = _choice("mode", given["mode"], _conventions.FILTERS), given["like"]
     transformation = given["coordinate_transformation_mode"]
     attributes: dict[str, Any] = {
         "coordinate_transformation_mode": _choice("coordinate_transformation_mode", transformation, TRANSFORMATIONS),
@@ -168,7 +154,7 @@ def _sampling(given: Mapping[str, Any]) -> dict[str, Any]:
         "antialias": _flag("antialias", given["antialias"]),
     }
     if like is not None:
-        like = _choice("like", like, _conventions.LIBRARIES)
+        like = _choice("like", like, LIBRARIES)
         _conventions.adopt(like, mode, attributes, {name: given[name] for name in attributes})
     if attributes["antialias"] and mode == "nearest":
         raise ValueError("antialias needs a filter to widen; pass mode='linear' or mode='cubic' with it")
@@ -179,16 +165,21 @@ def parse_options(given: Mapping[str, Any]) -> Options:
     """`given` has every option of `resize` by name. The result shares nothing that the caller can change."""
     sampling = _sampling(given)
     crops = sampling["coordinate_transformation_mode"] == CROP
+    sizing = _sizing(given["sizes"], given["scales"], given["axes"], given["keep_aspect_ratio_policy"])
+    roi = tuple(map(simplest_fraction, reals("roi", given["roi"]))) if crops else ()
+    window = None if given["window"] is None else _window(given["window"])
     return Options(
-        sizing=parse_sizing(given["sizes"], given["scales"], given["axes"], given["keep_aspect_ratio_policy"]),
-        roi=tuple(map(simplest_fraction, reals("roi", given["roi"]))) if crops else (),
+        request=Request(sizing, roi, window, **sampling),
+        sizing=sizing,
+        filter=sampling["filter"],
         extrapolation_value=_extrapolation.parse(given["extrapolation_value"]),
-        window=None if given["window"] is None else _window(given["window"]),
+        window=window,
         dtype=None if given["dtype"] is None else _dtypes.parse_dtype("dtype", given["dtype"]),
         mean=_statistic("mean", given["mean"]),
         std=_statistic("std", given["std"]),
         threads=_thread_limit(given["threads"]),
-        **sampling,
+        like=sampling["like"],
+        crops=crops,
     )
 
 
@@ -200,7 +191,7 @@ def parse_strictly(given: Mapping[str, Any]) -> Options:
             f"like={options.like!r} needs a mode; pass mode={_LIBRARY_DEFAULT_MODES[options.like]!r}, "
             "which is that library's default, or mode='nearest'"
         )
-    if given["roi"] is not None and options.coordinate_transformation_mode != CROP:
+    if given["roi"] is not None and not options.crops:
         corners = reals("roi", given["roi"])
         if corners != [0] * (len(corners) // 2) + [1] * (len(corners) // 2):
             raise ValueError(f"roi acts only with coordinate_transformation_mode={CROP!r}; pass that, or remove roi")
@@ -217,4 +208,5 @@ def for_images(options: Options, image_modes: set[str]) -> Options:
             f"x holds an image of mode {min(indexed)!r}, whose values cannot be blended; pass mode='nearest', "
             "or convert it first, such as with image.convert('RGB')"
         )
-    return options._replace(**_sampling(PLAIN_NEAREST | {"like": options.like}))
+    request = Request(options.sizing, (), options.window, **_sampling(PLAIN_NEAREST | {"like": options.like}))
+    return options._replace(request=request, filter=Filter.NEAREST)

@@ -6,11 +6,10 @@ import numpy as np
 
 from ._api import DEFAULTS
 from ._dtypes import name_of, native, parse_dtype
-from ._geometry import Geometry, resolve
-from ._numbers import integer
+from ._engine import Geometry, check_fits
+from ._numbers import integer, parse_shape
 from ._options import Options, parse_options
 from ._runner import Cache, run
-from ._shapes import check_fits, parse_shape
 from ._tasks import affine_of, formats_of, result_dtype
 from ._types import Array, DType, Integers
 
@@ -49,7 +48,7 @@ class Plan:
         self._options = parse_options(arguments)
         self._given: dict[str, Any] = copy.deepcopy(options | {"sizes": sizes, "dtype": self._options.dtype})
         self.input_shape, dtype = parse_shape(shape), parse_dtype("input_dtype", input_dtype)
-        self._geometry = resolve(self.input_shape, self._options)
+        self._geometry = Geometry(self.input_shape, self._options.request, dtype)
         self._tasks = Cache()
         self.input_dtype = native(dtype)
         self.output_dtype = result_dtype(self._options, dtype)
@@ -67,9 +66,11 @@ class Plan:
         return run(self._tasks, b"", self._options, self._geometry_for, x, out)
 
     def _geometry_for(self, x: Array, options: Options) -> Geometry:
-        # A palette image changes the filter, and with it the input window.
-        geometry = self._geometry if options is self._options else resolve(self.input_shape, options)
-        if x.shape != self.input_shape and x.shape != tuple(part.stop - part.start for part in geometry.input_window()):
+        # A palette image changes the filter, and with it the input window. The whole input's layout guides `like`.
+        geometry = Geometry(
+            self.input_shape, options.request, self.input_dtype, x if x.shape == self.input_shape else None
+        )
+        if x.shape != self.input_shape and x.shape != tuple(part.stop - part.start for part in geometry.input_window):
             raise ValueError(f"x has shape {x.shape}, but this plan is for {self.input_shape}; make a Plan for it")
         if name_of(x.dtype) != name_of(self.input_dtype):
             raise TypeError(f"x has dtype {x.dtype}, but this plan is for {self.input_dtype}; make a Plan for it")
@@ -78,7 +79,7 @@ class Plan:
     @property
     def input_window(self) -> tuple[slice, ...]:
         """The part of the input that the result depends on."""
-        return self._geometry.input_window()
+        return self._geometry.input_window
 
     def weights(self, axis: int) -> tuple[Array, Array]:
         """The axis's indices and float64 weights, both of shape (outputs, taps).
@@ -89,8 +90,8 @@ class Plan:
         rank, axis = len(self.input_shape), integer("axis", axis)
         if not -rank <= axis < rank:
             raise ValueError(f"axis={axis} is out of range for shape {self.input_shape}; use {-rank} to {rank - 1}")
-        indices, weights = self._geometry.axes[axis].taps()
-        inside = self._geometry.inside()[axis]
+        indices, weights = self._geometry.taps(axis)
+        inside = self._geometry.inside[axis]
         margins = (inside.start, self.output_shape[axis] - inside.stop), (0, 0)
         return np.pad(indices, margins), np.pad(weights, margins)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._geometry import Geometry
+from ._engine import Geometry
 from ._interop import as_array, image_modes, mark_written, returned_like
 from ._keys import layout_key
 from ._options import Options, for_images

@@ -6,14 +6,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from . import _dtypes, _extrapolation, _threads
-from ._conventions import pillow_pass_order
-from ._engine import Filter, Job, allocate
-from ._geometry import Geometry
+from ._engine import Filter, Geometry, Job, allocate, check_fits
 from ._options import Options
-from ._shapes import check_fits
 from ._types import Array, DType
 
-_PILLOW_FILTERS = (Filter.LINEAR, Filter.CUBIC, Filter.LANCZOS3, Filter.BOX)
 _NEAREST = Filter.NEAREST
 _TAKE_BUFFER_ITEMS = 1 << 16
 
@@ -28,17 +24,17 @@ class Task(Protocol):
 
 def _along_unresized_axes(name: str, values: Array, geometry: Geometry) -> Array:
     """Line a mean or std up with the output's axes, and cut it to the window."""
-    free = [1 if axis.resized else axis.size for axis in geometry.axes]
+    free = [1 if resized else size for resized, size in zip(geometry.resized, geometry.sizes, strict=True)]
     shapes = [(1,) * (len(free) - values.ndim) + values.shape]
     if values.ndim == 1:  # one value a channel, wherever the channels are
-        matches = [at for at, size in enumerate(free) if size == len(values) and at not in geometry.chosen]
+        matches = [at for at, size in enumerate(free) if size == len(values) and not geometry.named[at]]
         matches = matches or [at for at, size in enumerate(free) if size == len(values)]
         matches = matches[1:] or matches  # the first of several is the batch
         if len(matches) == 1:
             shapes.insert(0, tuple(size if at in matches else 1 for at, size in enumerate(free)))
     for shape in shapes:
         if len(shape) == len(free) and all(n in (1, size) for n, size in zip(shape, free, strict=True)):
-            cut = [slice(*ends) if n > 1 else slice(None) for n, ends in zip(shape, geometry.window, strict=True)]
+            cut = [part if n > 1 else slice(None) for n, part in zip(shape, geometry.window, strict=True)]
             return values.reshape(shape)[tuple(cut)]
     raise ValueError(
         f"{name} has shape {values.shape}, but may only vary along axes that are not resized; "
@@ -70,20 +66,13 @@ def formats_of(options: Options, source: DType, target: DType) -> tuple[_dtypes.
     return _dtypes.formats(source, target, options.filter is not _NEAREST, options.normalizes)
 
 
-def _pillow_order(options: Options, geometry: Geometry, dtype: DType) -> tuple[int, ...] | None:
-    if options.like not in ("pillow", "pillow12") or dtype != np.uint8 or options.filter not in _PILLOW_FILTERS:
-        return None
-    axes = [at for at, axis in enumerate(geometry.axes) if axis.resized]
-    return pillow_pass_order(options.like, axes, [geometry.input_shape[at] - geometry.axes[at].size for at in axes])
-
-
 class _Take:
     """Nearest for items that own other memory, such as objects."""
 
     def __init__(self, geometry: Geometry, x: Array) -> None:
         indices = [
-            axis.taps()[0][:, 0] - (0 if given == length else axis.input_slice.start)
-            for axis, given, length in zip(geometry.axes, x.shape, geometry.input_shape, strict=True)
+            geometry.taps(at)[0][:, 0] - (0 if x.shape[at] == geometry.input_shape[at] else part.start)
+            for at, part in enumerate(geometry.input_window)
         ]
         # NumPy takes fewer index arrays than an array may have axes, so axes with one output are indexed away.
         kept = [at == 0 or len(each) > 1 for at, each in enumerate(indices)]
@@ -105,7 +94,7 @@ class _Framed:
 
     def __init__(self, task: Task | None, geometry: Geometry, dtype: DType, fill: Array) -> None:
         self._task, self._geometry, self._dtype, self._fill = task, geometry, dtype, fill
-        self._inside = geometry.inside()
+        self._inside, self._resized = geometry.inside, geometry.resized
         self.nbytes = fill.nbytes + (task.nbytes if task else 0)
 
     def __call__(self, x: Array, out: "Array | None") -> Array:
@@ -116,7 +105,7 @@ class _Framed:
             return out
         self._task(x, out[self._inside])
         for at, inside in enumerate(self._inside):
-            if self._geometry.axes[at].resized:
+            if self._resized[at]:
                 for margin in (slice(inside.start), slice(inside.stop, None)):
                     out[(slice(None),) * at + (margin,)] = self._fill
         return out
@@ -148,11 +137,11 @@ def prepare(options: Options, geometry: Geometry, x: Array, out: "Array | None")
     if out is None:
         check_fits(geometry.shape, dtype.itemsize)
         out = allocate(geometry.shape, dtype, x, geometry.input_shape)
-    inside = out[geometry.inside()] if geometry.extrapolates else out
+    inside = out[geometry.inside] if geometry.extrapolates else out
     task: Task | None = None
     if inside.size and formats:
-        order, threads = _pillow_order(options, geometry, x.dtype), options.threads
-        task = Job(geometry.axes, x, inside, *formats, affine, order, threads, _threads.most(threads), _threads.share)
+        threads = options.threads
+        task = Job(geometry, x, inside, *formats, affine, threads, _threads.most(threads), _threads.share)
         if inside is out:
             return task, out
     elif inside.size:

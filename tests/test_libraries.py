@@ -1,110 +1,93 @@
-"""Agreement with Pillow, OpenCV and PyTorch, to the tolerances in docs/migrating.md."""
+"""What holds for every `like=`, and the other equivalents in docs/migrating.md."""
 
-import cv2
+import itertools
+
 import numpy as np
 import pytest
+from cases import noise, pick, random_window, relaid
+from libraries import HW, MODES, PILLOW, RESIZERS, random_scales, random_sides
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
 from scipy import ndimage
 from skimage import transform
 
-from fastresize import resize
+import fastresize.dask
+from fastresize import Plan, output_shape, resize
 
-PILLOW = {
-    "nearest": Image.Resampling.NEAREST,
-    "linear": Image.Resampling.BILINEAR,
-    "cubic": Image.Resampling.BICUBIC,
-    "lanczos": Image.Resampling.LANCZOS,
-    "area": Image.Resampling.BOX,
-}
-OPENCV = {"linear": cv2.INTER_LINEAR, "cubic": cv2.INTER_CUBIC, "lanczos": cv2.INTER_LANCZOS4, "area": cv2.INTER_AREA}
-SIZES = [(224, 336), (37, 591), (400, 123), (701, 923), (1, 1), (133, 200)]
+SAMPLERS = [
+    *[(like, "nearest", "float32") for like in RESIZERS],
+    (PILLOW, "nearest", "uint16"),
+    ("torch", "nearest", "float64"),
+    (PILLOW, "area", "uint8"),
+]
 
 
-def pillow_resize(x, sizes, mode):
-    """Channels are resized as plain planes: no alpha weighting."""
-    planes = [Image.fromarray(x[..., channel]).resize(sizes[::-1], PILLOW[mode]) for channel in range(x.shape[2])]
-    return np.stack(planes, axis=-1)
+def assert_same_samples(like, mode, dtype, pairs):
+    for length, size in pairs:
+        # Neighbours differ by much, so that a box with one sample more or less has another mean.
+        x = (np.arange(length) * 101 % 251).astype(dtype).reshape(1, -1, 1)
+        ours = resize(x, (1, size), mode=mode, like=like, **HW)
+        assert np.array_equal(ours, RESIZERS[like](x, mode, (1, size))), f"{length} to {size}"
 
 
-@pytest.mark.parametrize("sizes", SIZES)
-@pytest.mark.parametrize("mode", ["linear", "cubic"])
-def test_onnx_attributes_match_pillows_float_resize(photo, sizes, mode):
-    x = photo.astype(np.float32)
-    ours = resize(x, sizes, axes=(0, 1), mode=mode, antialias=1, exclude_outside=1, cubic_coeff_a=-0.5)
-    assert_allclose(ours, pillow_resize(x, sizes, mode), rtol=0, atol=2e-3)
+@pytest.mark.parametrize(("like", "mode", "dtype"), SAMPLERS)
+def test_the_same_samples_on_some_size_pairs(like, mode, dtype):
+    pairs = np.random.default_rng(0).integers(1, 601, (2000, 2)).tolist()
+    assert_same_samples(like, mode, dtype, [(256, 384), (14, 18), (26, 22), *pairs])
 
 
-@pytest.mark.parametrize("sizes", SIZES)
-@pytest.mark.parametrize("mode", ["linear", "cubic", "lanczos"])
-def test_like_pillow_on_a_photo(photo, sizes, mode):
-    options = {"axes": (0, 1), "mode": mode, "like": "pillow"}
-    assert_array_equal(resize(photo, sizes, **options), Image.fromarray(photo).resize(sizes[::-1], PILLOW[mode]))
-    x = photo.astype(np.float32)
-    assert_allclose(resize(x, sizes, **options), pillow_resize(x, sizes, mode), rtol=0, atol=2e-3)
+@pytest.mark.slow
+@pytest.mark.parametrize(("like", "mode", "dtype"), SAMPLERS)
+def test_the_same_samples_on_all_size_pairs(like, mode, dtype):
+    assert_same_samples(like, mode, dtype, itertools.product(range(1, 601), repeat=2))
 
 
-@pytest.mark.parametrize("seed", range(150))
-def test_like_pillow_is_bit_exact_on_noise(seed):
-    rng = np.random.default_rng(seed)
-    height, width, *sizes = (int(side) for side in np.exp(rng.uniform(0, 6.3, 4)))
-    x = rng.integers(256, size=(height, width, seed % 4 + 1), dtype=np.uint8)
-    mode = ["linear", "cubic", "lanczos"][seed % 3]
-    assert_array_equal(resize(x, sizes, axes=(0, 1), mode=mode, like="pillow"), pillow_resize(x, sizes, mode))
-    planar = np.ascontiguousarray(x.transpose(2, 0, 1))
-    across_first = pillow_resize(pillow_resize(x, (height, sizes[1]), mode), sizes, mode)
-    assert_array_equal(resize(planar, sizes, axes=(1, 2), mode=mode, like="pillow12").transpose(1, 2, 0), across_first)
+@pytest.mark.parametrize("like", list(RESIZERS))
+@pytest.mark.parametrize(("length", "size"), [(2_880_000, 2_646_000), (999_999, 1_500_001), (2**24 + 3, 1001)])
+def test_nearest_drifts_with_the_library_on_a_long_axis(like, length, size):
+    x = np.random.default_rng(0).integers(256, size=(1, length, 1), dtype=np.uint8)
+    options, theirs = HW | {"mode": "nearest", "like": like}, RESIZERS[like](x, "nearest", (1, size))
+    assert_array_equal(resize(x, (1, size), **options), theirs)
+    assert_array_equal(resize(x, (1, size), window=np.s_[:, -900:], **options), theirs[:, -900:])
 
 
-@pytest.mark.parametrize("sizes", [(200, 300), (176, 216), (800, 1200)])
-@pytest.mark.parametrize("mode", ["nearest", "area"])
-def test_like_pillow_where_no_position_is_a_tie_in_rounded_arithmetic(photo, sizes, mode):
-    assert_array_equal(resize(photo, sizes, axes=(0, 1), mode=mode, like="pillow"), pillow_resize(photo, sizes, mode))
-
-
-@pytest.mark.parametrize("like", ["pillow", "opencv", "torch"])
-def test_nearest_differs_only_on_exact_boundaries(like):
-    rng = np.random.default_rng(0)
-    for length, size in rng.integers(1, 700, (200, 2)).tolist():
-        x = np.arange(length, dtype=np.float32)[None, :, None]
-        if like == "torch":
-            torch = pytest.importorskip("torch")
-            theirs = torch.nn.functional.interpolate(torch.from_numpy(x).mT, size).numpy()
-        elif like == "opencv":
-            theirs = cv2.resize(x, (size, 1), interpolation=cv2.INTER_NEAREST)
-        else:
-            theirs = pillow_resize(x, (1, size), "nearest")
-        difference = np.abs(resize(x, size, axes=1, like=like).ravel() - theirs.ravel())
-        on_boundary = (2 * np.arange(size) + (like == "pillow")) * length % (2 * size) == 0
-        assert (difference <= on_boundary).all()
-
-
-@pytest.mark.parametrize("sizes", SIZES)
-@pytest.mark.parametrize("mode", list(OPENCV))
-@pytest.mark.parametrize(("dtype", "tolerance"), [(np.uint8, 1), (np.float32, 0.02)])
-def test_like_opencv(photo, sizes, mode, dtype, tolerance):
-    x = photo.astype(dtype)
-    theirs = cv2.resize(x, sizes[::-1], interpolation=OPENCV[mode]).astype(np.float64)
-    assert_allclose(resize(x, sizes, axes=(0, 1), mode=mode, like="opencv"), theirs, rtol=0, atol=tolerance)
-
-
-@pytest.mark.parametrize("sizes", SIZES)
+@pytest.mark.parametrize("like", list(RESIZERS))
+@pytest.mark.parametrize("mode", ["nearest", "cubic"])
 @pytest.mark.parametrize(
-    ("mode", "name", "antialias"),
-    [
-        *[(mode, f"bi{mode}", antialias) for mode in ("linear", "cubic") for antialias in (False, True)],
-        *[("lanczos", "lanczos", True), ("area", "area", False)],
-    ],
+    ("policy", "sizes", "expected"),
+    [("not_larger", (50, 50), (10, 50)), ("not_smaller", (9, 9), (9, 44)), ("not_larger", (2, 2), (1, 2))],
 )
-def test_like_torch(photo, sizes, mode, name, antialias):
-    torch = pytest.importorskip("torch")
-    x = torch.from_numpy(photo).permute(2, 0, 1)[None]
-    options = {"axes": (2, 3), "mode": mode, "antialias": antialias, "like": "torch"}
-    theirs = torch.nn.functional.interpolate(x.double(), sizes, mode=name, antialias=antialias)
-    assert_allclose(resize(x.double(), sizes, **options), theirs, rtol=0, atol=1e-9)
-    assert_allclose(resize(x, sizes, **options), theirs.clamp(0, 255), rtol=0, atol=0.625)
-    theirs = torch.nn.functional.interpolate(x.float(), sizes, mode=name, antialias=antialias)
-    assert_allclose(resize(x.float(), sizes, **options), theirs, rtol=0, atol=0.02)
+def test_a_policy_only_chooses_the_shape(like, mode, policy, sizes, expected):
+    x = noise(np.random.default_rng(0), (37, 181, 3), np.uint8)
+    options = HW | {"like": like, "keep_aspect_ratio_policy": policy}
+    assert output_shape(x.shape, sizes, **options) == (*expected, 3)
+    ours = resize(x, sizes, mode=mode, **options)
+    assert_allclose(ours, RESIZERS[like](x, mode, expected).astype(int), rtol=0, atol=like == "opencv")
+
+
+@pytest.mark.parametrize(("like", "expected"), [(None, (7, 171)), ("torch", (7, 170)), ("opencv", (8, 171))])
+def test_output_shape_follows_the_library(like, expected):
+    assert output_shape((15, 300), scales=(0.5, 0.57), like=like) == expected
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_windows_plans_chunks_and_layouts_give_the_same_bits(seed):
+    rng = np.random.default_rng(seed)
+    x = noise(rng, (*random_sides(rng, 2, 200), seed % 3 + 1), pick(rng, [np.uint8, np.uint8, np.uint16, np.float32]))
+    options = HW | {"like": pick(rng, ["pillow", "pillow12", "torch", "torch", "opencv"]), "mode": pick(rng, MODES)}
+    options |= {"sizes": random_sides(rng, 2, 200)} if seed % 2 else {"scales": random_scales(rng, x.shape[:2])}
+    if options["like"] == "torch" and options["mode"] in ("linear", "cubic"):
+        transformation = pick(rng, ["half_pixel", "align_corners"])
+        options |= {"antialias": rng.random() < 0.5, "coordinate_transformation_mode": transformation}
+    whole = resize(x, **options)
+    window = random_window(rng, whole.shape)
+    plan = Plan(x.shape, x.dtype, window=window, **options)
+    assert_array_equal(plan(x), whole[window])
+    assert_array_equal(plan(x[plan.input_window]), whole[window])
+    assert_array_equal(fastresize.dask.resize(x, chunks=(90, 70, 2), **options).compute(scheduler="sync"), whole)
+    if options["mode"] == "nearest" or (
+        x.dtype == np.uint8 and options["like"] != "opencv" and options["mode"] != "area"
+    ):
+        assert_array_equal(resize(relaid(rng, x), **options), whole)
 
 
 def test_the_equivalents_given_for_scipy_and_scikit_image(photo):
@@ -114,13 +97,3 @@ def test_the_equivalents_given_for_scipy_and_scikit_image(photo):
     plain = resize(photo[..., 0], sizes, mode="linear", dtype=float)
     assert_allclose(plain, ndimage.zoom(x, (0.7, 1.3), order=1, grid_mode=True, mode="nearest"), atol=1e-9)
     assert_allclose(plain, transform.resize(x, sizes, mode="edge", anti_aliasing=False, preserve_range=True), atol=1e-9)
-
-
-def test_clip_preprocessing_equals_pillow_plus_numpy(photo):
-    mean, std = np.array([122.77, 116.75, 104.09]), np.array([68.5, 66.63, 70.32])
-    batch = np.zeros((2, 3, 224, 224), np.float32)
-    options = {"axes": (0, 1), "mode": "cubic", "like": "pillow", "window": np.s_[:, 56:280]}
-    resize(photo, (224, 336), mean=mean, std=std, out=batch[1].transpose(1, 2, 0), **options)
-    expected = (pillow_resize(photo, (224, 336), "cubic")[:, 56:280] - mean) / std
-    assert_allclose(batch[1], expected.transpose(2, 0, 1), rtol=0, atol=1e-5)
-    assert not batch[0].any()

@@ -3,6 +3,9 @@
     filters    the weight of a sample at a distance
     positions  where each output lies
     sampling   which samples it reads, and with what weights
+    libraries  where `like=` departs from ONNX
+    request    the options that decide a geometry
+    geometry   the output's shape, and the sampling of every axis
     recipe     the arithmetic: working type, pass order and fixed point
     schedule   the steps that carry a tile from the input to the output
     tiling     how big a tile is
@@ -16,7 +19,9 @@ Every kernel that a schedule may choose for a pass gives the same bits. So a res
 the window, the tiles, the threads or the output's layout.
 """
 
-from .core import Axis, Job, allocate
+from .core import Job, allocate
 from .filters import Filter
+from .geometry import Geometry, check_fits
+from .request import Request
 
-__all__ = ["Axis", "Filter", "Job", "allocate"]
+__all__ = ["Filter", "Geometry", "Job", "Request", "allocate", "check_fits"]

@@ -8,8 +8,7 @@ from libc.stdint cimport INT16_MAX, int64_t, uintptr_t
 from libc.stdlib cimport free, llabs, malloc
 from libc.string cimport memcpy, memset
 
-from fastresize._engine.filters cimport NEAREST
-from fastresize._engine.positions cimport EXACT_BIG
+from fastresize._engine.geometry cimport Geometry
 from fastresize._engine.sampling cimport *
 from fastresize._engine.team cimport choose_workers, most_workers, run_items, worth_a_team
 from fastresize._engine.watch cimport Watch
@@ -23,7 +22,6 @@ cnp.import_array()
 
 cdef Kernels kernels = (<Kernels*>PyCapsule_GetPointer(_kernels.kernels, "fastresize.kernels"))[0]
 
-include "axis.pxi"
 include "model.pxi"
 include "costs.pxi"
 include "recipe.pxi"

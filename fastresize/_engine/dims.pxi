@@ -29,32 +29,34 @@ cdef inline Dim untouched_dim(Py_ssize_t size, Py_ssize_t source_stride, Py_ssiz
     return dim
 
 
-cdef int read_axes(Schedule* job, Dim* dims, tuple axes, cnp.ndarray x, cnp.ndarray out, cnp.ndarray means) except -1:
+cdef int read_axes(
+    Schedule* job, Dim* dims, const Sampling* axes, cnp.ndarray x, cnp.ndarray out, cnp.ndarray means
+) except -1:
     """Fill one dim for each axis. `x` is the whole input, or just the samples that the axes read."""
     cdef cnp.npy_intp lengths[MAX_RANK]
     cdef int order[MAX_RANK]
     cdef int d, a
-    cdef Axis axis
+    cdef const Sampling* axis
     cdef Py_ssize_t reach
-    for a, axis in enumerate(axes):
-        lengths[a] = axis.sampling.length
+    for a in range(x.ndim):
+        lengths[a] = axes[a].length
     memory_order(x, lengths, order)
     job.source_high = cnp.PyArray_ITEMSIZE(x)
     for d in range(x.ndim):
         a = order[d]
-        axis = axes[a]
-        dims[d] = untouched_dim(axis.stop - axis.start, x.strides[a], out.strides[a])
+        axis = &axes[a]
+        dims[d] = untouched_dim(axis.outputs, x.strides[a], out.strides[a])
         dims[d].axis, dims[d].whole_size = a, axis.size
-        if axis.sampling.action != KEEP:
-            dims[d].sampling, dims[d].input_start = &axis.sampling, axis.sampling.input_start
+        if axis.action != KEEP:
+            dims[d].sampling, dims[d].input_start = axis, axis.input_start
         if means is not None and means.shape[a] > 1:
             dims[d].mean_stride = means.strides[a] // <Py_ssize_t>sizeof(double)
         if x.shape[a] == lengths[a]:
-            job.source_offset += axis.sampling.input_start * x.strides[a]
-        reach = (axis.sampling.input_stop - axis.sampling.input_start - 1) * x.strides[a]
+            job.source_offset += axis.input_start * x.strides[a]
+        reach = (axis.input_stop - axis.input_start - 1) * x.strides[a]
         job.source_low += min(reach, 0)
         job.source_high += max(reach, 0)
-        if axis.sampling.reverses:
+        if axis.reverses:
             reverse_target(job, &dims[d])
     return 0
 

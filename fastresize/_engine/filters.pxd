@@ -29,6 +29,7 @@ cdef struct FilterRow:
     double margin
     double gain  # bounds the sum of |weights| after normalising, with gain_per_a * |cubic_a| added
     double gain_per_a
+    double outlying_gain  # how many times more it can gain when its centre is outside, and dropped
     double dip  # bounds how far a sum of weights falls short of their integral, in weights at distance 0
     bint rounds_ends  # its first and last sample come from rounding position -+ support in floating point
     bint sums_to_one  # as it is, unless taps are dropped

@@ -1,11 +1,16 @@
-# Every loop here is free of branches and calls, so that the compiler vectorises it.
+# The loops are free of branches and calls, so that the compiler vectorises them.
 
 from libc.math cimport M_PI, copysign, fabs, fma
 
 cdef enum:
-    SINE_TERMS = 11  # of Taylor's series: the next is under 2e-18 on a quarter turn
+    SINE_TERMS = 12  # of Taylor's series: the next is under 1e-20 on a quarter turn
 
-cdef double[SINE_TERMS] sine_series
+
+cdef struct Series:
+    double[SINE_TERMS] terms
+
+
+cdef Series sine_series
 
 
 cdef void weigh_linear(Profile p, double* values, Py_ssize_t count) noexcept nogil:
@@ -37,24 +42,30 @@ cdef void weigh_torch_cubic(Profile p, double* values, Py_ssize_t count) noexcep
             values[k] = fma(fma(fma(a, d, -5 * a), d, 8 * a), d, -4 * a)
 
 
-cdef inline double sine_of_half_turns(double x) noexcept nogil:
-    """sin(pi * x) for x from 0 to 4, and exactly 0 at whole numbers."""
-    cdef double centred = x - (2.0 if x > 1 else 0.0) - (2.0 if x > 3 else 0.0)
-    cdef double folded = min(fabs(centred), 1 - fabs(centred)), square = folded * folded, total = 0
-    cdef int term
-    for term in range(SINE_TERMS - 1, -1, -1):
-        total = total * square + sine_series[term]
+cdef inline double four_terms(const double* terms, double x) noexcept nogil:
+    return (terms[0] + terms[1] * x) + (terms[2] + terms[3] * x) * (x * x)
+
+
+cdef inline double sine_of_half_turns(const Series* series, double x) noexcept nogil:
+    """sin(pi * x) for a small x, and exactly 0 at whole numbers."""
+    cdef double even = 3.0 * 2.0 ** 52  # doubles near it are 2 apart, so adding it rounds to an even number
+    cdef double centred = x - ((x + even) - even)
+    cdef double folded = min(fabs(centred), 1 - fabs(centred)), square = folded * folded
+    cdef double fourth = square * square, eighth = fourth * fourth
+    cdef double total = four_terms(series.terms + 4, square) + eighth * four_terms(series.terms + 8, square)
+    total = four_terms(series.terms, square) + eighth * total
     return copysign(total * folded, centred)
 
 
 cdef inline void weigh_lanczos(Profile p, double* values, Py_ssize_t count, double lobes) noexcept nogil:
     cdef Py_ssize_t k
-    cdef double d, gap, weight, per_lobe = 1 / lobes
+    cdef double d, gap, inside, per_lobe = 1 / lobes
+    cdef Series series = sine_series  # a copy that no store can alias
     for k in range(count):
         gap = fabs(values[k])
-        d = max(gap / p.width, 1e-100)  # the weight is flat there, and 0 / 0 is avoided
-        weight = sine_of_half_turns(d) * sine_of_half_turns(d * per_lobe) / (d * d)
-        values[k] = weight if gap < lobes * p.width else 0.0
+        d = gap / p.width + 1e-100  # the weight is flat there, and 0 / 0 is avoided
+        inside = 0.5 - copysign(0.5, gap - lobes * p.width)
+        values[k] = inside * sine_of_half_turns(&series, d) * sine_of_half_turns(&series, d * per_lobe) / (d * d)
 
 
 cdef void weigh_lanczos3(Profile p, double* values, Py_ssize_t count) noexcept nogil:
@@ -87,15 +98,16 @@ cdef void weigh_box(Profile p, double* values, Py_ssize_t count) noexcept nogil:
 
 
 cdef FilterRow[16] rows
-# weigh, support, margin, gain, gain_per_a, dip, rounds_ends, sums_to_one
-rows[<int>LINEAR] = FilterRow(weigh_linear, 1, 0, 1, 0, 0.17, False, False)
-rows[<int>CUBIC] = FilterRow(weigh_cubic, 2, 0, 1, 0.5, 0.17, False, False)
-rows[<int>TORCH_CUBIC] = FilterRow(weigh_torch_cubic, 2, 0, 1, 0.5, 0.17, False, True)
-rows[<int>LANCZOS3] = FilterRow(weigh_lanczos3, 3, 0, 1.6, 0, 0.1, False, False)
-rows[<int>LANCZOS4] = FilterRow(weigh_lanczos4, 4, 0, 1.8, 0, 0.1, False, False)
-rows[<int>AREA] = FilterRow(weigh_area, 0.5, 0.5, 1, 0, 0, False, False)
-rows[<int>POOL] = FilterRow(weigh_pool, 0.5, 0.5, 1, 0, 0, False, False)
-rows[<int>BOX] = FilterRow(weigh_box, 0.5, 0, 1, 0, 1, True, False)
+# The gains and dips are the worst over all stretches and fractions, rounded up; tests/test_sampling.py checks them.
+# weigh, support, margin, gain, gain_per_a, outlying_gain, dip, rounds_ends, sums_to_one
+rows[<int>LINEAR] = FilterRow(weigh_linear, 1, 0, 1, 0, 1, 0.17, False, False)
+rows[<int>CUBIC] = FilterRow(weigh_cubic, 2, 0, 1, 0.5, 2.5, 0.1, False, False)
+rows[<int>TORCH_CUBIC] = FilterRow(weigh_torch_cubic, 2, 0, 1, 0.5, 2.5, 0.1, False, True)
+rows[<int>LANCZOS3] = FilterRow(weigh_lanczos3, 3, 0, 1.6, 0, 2.5, 0.1, False, False)
+rows[<int>LANCZOS4] = FilterRow(weigh_lanczos4, 4, 0, 1.75, 0, 4, 0.1, False, False)
+rows[<int>AREA] = FilterRow(weigh_area, 0.5, 0.5, 1, 0, 1, 0, False, False)
+rows[<int>POOL] = FilterRow(weigh_pool, 0.5, 0.5, 1, 0, 1, 0, False, False)
+rows[<int>BOX] = FilterRow(weigh_box, 0.5, 0, 1, 0, 1, 1, True, False)
 
 
 cdef const FilterRow* filter_row(Filter name) noexcept nogil:
@@ -104,9 +116,9 @@ cdef const FilterRow* filter_row(Filter name) noexcept nogil:
 
 cdef void fill_sine_series() noexcept:
     cdef int term
-    sine_series[0] = M_PI
+    sine_series.terms[0] = M_PI
     for term in range(1, SINE_TERMS):
-        sine_series[term] = -sine_series[term - 1] * M_PI * M_PI / (2 * term * (2 * term + 1))
+        sine_series.terms[term] = -sine_series.terms[term - 1] * M_PI * M_PI / (2 * term * (2 * term + 1))
 
 
 fill_sine_series()

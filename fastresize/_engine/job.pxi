@@ -71,11 +71,11 @@ cdef class Job:
     """A resize bound to the dtypes, shapes and strides of x and out. It may run on any arrays that share those.
 
     A format is (kind, bytes in a part of an item, whether they are swapped). `affine` holds the means and
-    then the scales. `pillow_order` lists the axes for Pillow's 8-bit passes.
+    then the scales.
     """
 
     cdef Schedule schedule
-    cdef tuple axes
+    cdef Geometry geometry
     cdef object affine
     cdef cnp.dtype dtype
     cdef cnp.npy_intp* layout
@@ -83,21 +83,21 @@ cdef class Job:
     cdef readonly Py_ssize_t nbytes
 
     def __init__(
-        self, tuple axes, cnp.ndarray x, cnp.ndarray out, tuple source, tuple target,
-        affine, pillow_order, threads, int most_threads, share,
+        self, Geometry geometry not None, cnp.ndarray x, cnp.ndarray out, tuple source, tuple target,
+        affine, threads, int most_threads, share,
     ):
         cdef Schedule* job = &self.schedule
         cdef Dim dims[MAX_RANK]
         cdef int rank = x.ndim
         cdef cnp.ndarray means = None
-        self.axes, self.affine, self.threads, self.dtype = axes, affine, most_threads, out.dtype
+        self.geometry, self.affine, self.threads, self.dtype = geometry, affine, most_threads, out.dtype
         job.source, job.target = Format(source[0], source[1], source[2]), Format(target[0], target[1], target[2])
         if affine is not None:
             means = affine[0]
             job.means, job.scales = <double*>cnp.PyArray_DATA(means), <double*>cnp.PyArray_DATA(affine[1])
-        read_axes(job, dims, axes, x, out, means)
+        read_axes(job, dims, geometry.axes, x, out, means)
         dims[rank] = untouched_dim(cnp.PyArray_ITEMSIZE(x) // job.source.size, job.source.size, job.target.size)
-        choose_recipe(job, dims, rank + 1, pillow_order)
+        choose_recipe(job, dims, rank + 1, geometry.rounds_between)
         rank = simplify_dims(job, dims, rank + 1)
 
         self.nbytes = rank * sizeof(Dim) + (job.recipe.passes + 8) * sizeof(Step) + 2 * out.ndim * sizeof(cnp.npy_intp)

@@ -105,16 +105,15 @@ cdef void choose_order(Recipe* recipe, const Dim* dims, int rank, Kind source, K
     recipe.shift = best_shift
 
 
-cdef int choose_recipe(Schedule* job, const Dim* dims, int rank, pillow_order) except -1:
+cdef int choose_recipe(Schedule* job, const Dim* dims, int rank, bint rounds_between) except -1:
     cdef Recipe* recipe = &job.recipe
     cdef int d
-    if pillow_order is not None:
+    if rounds_between and job.source.kind == U8:
         recipe.work, recipe.like_pillow, recipe.shift = F32, True, PILLOW_SHIFT
-        for axis in pillow_order:
-            for d in range(rank):
-                if dims[d].axis == axis and is_filtered(&dims[d]):
-                    recipe.axes[recipe.passes] = axis
-                    recipe.passes += 1
+        for d in range(rank):
+            if is_filtered(&dims[d]):
+                recipe.axes[dims[d].sampling.turn] = dims[d].axis
+                recipe.passes += 1
         return 0
     recipe.work = F64 if needs_float64(dims, rank, job.source.kind, job.target.kind) else F32
     recipe.anchored = job.source.kind == U64 or job.source.kind == I64

@@ -56,6 +56,10 @@ cdef struct Sampling:
     double threshold  # or one sample later, from this rest on
 
 
+# Raises the exception for a negative status of this module.
+cdef int check_status(int status) except -1
+
+
 # Making one: keep_axis, then set `line` and `reverses`, then sample_axis or filter_axis.
 
 cdef void keep_axis(Sampling* s, Py_ssize_t length, Py_ssize_t size, Py_ssize_t start, Py_ssize_t stop) noexcept nogil

@@ -8,13 +8,13 @@ from fastresize._engine.positions cimport EXACT, common_divisor, locate, most_di
 cdef enum:
     BATCH_TAPS = 1024  # weighed by one call, and still in the first-level cache when they are normalised
     FOLDED_TAPS = 64  # weighed at once, on the stack, near an edge
-    DIVIDED_TAPS = 16  # up to here weights are divided by their total, which keeps ties exact; products are faster
+    SHORT_TAPS = 16  # up to here weights are added in order and divided by their total, which keeps ties exact
 
 cdef double LONGEST_SPAN = 2.0 ** 40
 cdef double LONGEST_AXIS = 2.0 ** 62  # so that a position plus a span cannot overflow
 cdef double EXACT_INTEGERS = 2.0 ** 52
 cdef double UNBOUNDED_GAIN = 2.0 ** 40
-cdef double OUTLYING_GAIN = 2.5  # how much more a filter can gain when the edge cuts off its centre
+cdef double UNEVEN_GAIN_PER_A = 0.06  # what a cubic gains by being normalised
 cdef double LOBE_MASS = 0.25  # a negative lobe holds at most this share of gain - 1
 cdef const FilterRow* linear_row = filter_row(LINEAR)
 
@@ -24,6 +24,17 @@ cdef struct Reach:  # of one output
     double rest
     Py_ssize_t low  # its taps, before the edges fold them
     Py_ssize_t high  # one past the last
+
+
+cdef int check_status(int status) except -1:
+    if status == FILTER_TOO_LONG:
+        raise ValueError(
+            "sizes or scales need a filter over more than 2**40 samples, or an axis of more than 2**62; "
+            "resize a slice of the input, or pass mode='nearest'"
+        )
+    if status < 0:
+        raise MemoryError
+    return 0
 
 
 cdef inline Py_ssize_t clamp(Py_ssize_t sample, Py_ssize_t length) noexcept nogil:
@@ -108,13 +119,12 @@ cdef inline double stretch_of(const Sampling* s) noexcept nogil:
 
 cdef double gain_of(const Sampling* s, double clearance) noexcept nogil:
     cdef double a = s.profile.cubic_a, gain = s.filter.gain + s.filter.gain_per_a * fabs(a)
-    if gain == 1 or (s.filter.gain_per_a and stretch_of(s) == 1 and s.border == REPEAT_EDGE):
-        return gain
-    if s.filter.gain_per_a and not -1 <= a <= 0:
-        return UNBOUNDED_GAIN
-    # A cubic's total is exactly one only at its own width, and with all its taps.
-    gain += 0.1 * s.filter.gain_per_a * fabs(a)
-    return gain * OUTLYING_GAIN if s.border == DROP_OUTSIDE and clearance < 0 else gain
+    # At its own width and with all its taps, any cubic sums to one. Otherwise an unusual one may sum to nothing.
+    if s.filter.gain_per_a and (stretch_of(s) > 1 or s.border == DROP_OUTSIDE):
+        if not -1 <= a <= 0:
+            return UNBOUNDED_GAIN
+        gain += UNEVEN_GAIN_PER_A * fabs(a)
+    return gain * s.filter.outlying_gain if gain > 1 and s.border == DROP_OUTSIDE and clearance < 0 else gain
 
 
 cdef double inner_peak(const Sampling* s) noexcept nogil:
@@ -209,14 +219,30 @@ cdef inline void weigh_samples(
     s.filter.weigh(s.profile, weights, count)
 
 
+cdef inline double total_of(const double* weights, Py_ssize_t count) noexcept nogil:
+    """Long rows add up in four lanes, so that no sum waits for the one before."""
+    cdef double[4] lanes = [0, 0, 0, 0]
+    cdef Py_ssize_t k, lane, fours = count // 4 if count > SHORT_TAPS else 0
+    for k in range(fours):
+        for lane in range(4):
+            lanes[lane] += weights[4 * k + lane]
+    cdef double total = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
+    for k in range(4 * fours, count):
+        total += weights[k]
+    return total
+
+
 cdef double add_weights(const Sampling* s, Reach reach, Py_ssize_t low, Py_ssize_t high, double total) noexcept nogil:
     cdef double[FOLDED_TAPS] weights
     cdef Py_ssize_t k, count
     while low < high:
         count = min(high - low, FOLDED_TAPS)
         weigh_samples(s, reach, low, count, weights)
-        for k in range(count):
-            total += weights[k]
+        if count > SHORT_TAPS:  # in one step, so that the roundings of a long sum do not pile up
+            total += total_of(weights, count)
+        else:  # in order, as torch folds them
+            for k in range(count):
+                total += weights[k]
         low += count
     return total
 
@@ -249,24 +275,11 @@ cdef inline Py_ssize_t trim(Py_ssize_t* first, Py_ssize_t count, double* weights
     return count - skipped
 
 
-cdef inline double total_of(const double* weights, Py_ssize_t count) noexcept nogil:
-    """Long rows add up in four lanes, so that no sum waits for the one before."""
-    cdef double[4] lanes = [0, 0, 0, 0]
-    cdef Py_ssize_t k, lane, fours = count // 4 if count > DIVIDED_TAPS else 0
-    for k in range(fours):
-        for lane in range(4):
-            lanes[lane] += weights[4 * k + lane]
-    cdef double total = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
-    for k in range(4 * fours, count):
-        total += weights[k]
-    return total
-
-
 cdef inline void normalise(const Sampling* s, double* weights, Py_ssize_t count, double total) noexcept nogil:
     cdef Py_ssize_t k
     if s.filter.sums_to_one and s.border != DROP_OUTSIDE:
         return
-    if count <= DIVIDED_TAPS:
+    if count <= SHORT_TAPS:
         for k in range(count):
             weights[k] /= total
     else:

@@ -37,7 +37,7 @@ cdef inline int round_half_away(double x) noexcept nogil:
 
 
 cdef void encode_fixed(
-    Taps* taps, double* exact, Py_ssize_t columns, const Step* step, bint like_pillow
+    Taps* taps, double* exact, Py_ssize_t columns, const Step* step, bint like_pillow, int bits
 ) noexcept nogil:
     """Rewrite the weights, in place, as pairs of int16."""
     cdef Py_ssize_t i, k, lone, pairs = (columns + 1) // 2
@@ -51,8 +51,11 @@ cdef void encode_fixed(
         row, running, given = exact + i * columns, 0, 0
         for k in range(taps.count[i]):
             # Rounding the running sum makes the weights add up to exactly one. Pillow rounds each alone.
-            running = row[k] if like_pillow else running + row[k]
-            row[k] = round_half_away(running * one) - given
+            if like_pillow:
+                row[k] = round_half_away(row[k] * (1 << bits)) * (one / (1 << bits))
+            else:
+                running += row[k]
+                row[k] = round_half_away(running * one) - given
             given += 0 if like_pillow else <int>row[k]
             taps.split |= fabs(row[k]) > INT16_MAX
     taps.pitch = pairs * 4 * (1 + taps.split)
@@ -107,7 +110,7 @@ cdef int build_taps(Segment* segment, const Schedule* job, const Dim* dim) excep
             segment.held += taps.count[i]
     taps.weights = <char*>exact
     if job.steps[dim.step].shift and dim == &job.dims[job.steps[dim.step].dim]:
-        encode_fixed(taps, exact, columns, &job.steps[dim.step], job.recipe.like_pillow)
+        encode_fixed(taps, exact, columns, &job.steps[dim.step], job.recipe.like_pillow, dim.sampling.weight_bits)
     elif job.recipe.work == F32 and columns == 2:
         encode_floats(taps, exact, 2, F32)
     elif job.recipe.work == F32:

@@ -1,0 +1,29 @@
+# From an input's shape and a Request to the output's shape and the Sampling of every axis.
+# It sees no data. The dtype and the strides matter only to `like=`, since they choose a library's code path.
+
+from fastresize._engine.libraries cimport Factor
+from fastresize._engine.sampling cimport Sampling
+
+
+cdef struct Window:  # the outputs of an axis that the result holds, extrapolated ones included
+    Py_ssize_t start
+    Py_ssize_t stop
+
+
+# Never changes once made, so any thread may read it.
+cdef class Geometry:
+    cdef readonly int rank
+    cdef Sampling* axes  # one for each axis of the array
+    cdef Window* windows
+    cdef readonly tuple input_shape
+    cdef readonly tuple shape  # of the result
+    cdef readonly bint extrapolates  # some axis has fewer outputs than its window
+
+    # A library's arithmetic: the FILTER axes run in order of `turn`, and each pass rounds halves away from zero
+    # and clips to the input's dtype, the last one too, before any conversion or mean. For uint8 the weights are
+    # first rounded, each alone and halves away from zero, to `weight_bits`; for uint16 they are not.
+    cdef readonly bint rounds_between
+
+    cdef Factor* factors
+    cdef int* slots  # as Request.match fills them
+    cdef list big_lines  # what EXACT_BIG lines point to

@@ -1,0 +1,354 @@
+# cython: cdivision=False, overflowcheck=True
+# Each function over Integer runs in int64 first. If anything overflows, the same source runs in Python's integers.
+
+cimport cython
+cimport numpy as cnp
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.pyport cimport PY_SSIZE_T_MAX
+from cpython.ref cimport PyObject
+from libc.math cimport floor
+from libc.stdint cimport int64_t
+
+from fastresize._engine.filters cimport AREA, NEAREST, POOL
+from fastresize._engine.libraries cimport (
+    ONNX, OPENCV, OTHER_ITEM, TORCH, Call, divided_length, item_of, order_passes, place_like, scaled_length, survey,
+)
+from fastresize._engine.positions cimport EXACT_BIG, common_divisor
+from fastresize._engine.request cimport (
+    ASYMMETRIC, HALF_PIXEL, HALF_PIXEL_SYMMETRIC, MAX_AXES, NOT_SMALLER, PYTORCH_HALF_PIXEL, ROUND_DOWN,
+    ROUND_PREFER_FLOOR, ROUND_UP, STRETCH, TF_CROP_AND_RESIZE, TF_HALF_PIXEL_FOR_NN, Request, Transformation,
+)
+from fastresize._engine.sampling cimport KEEP, check_status, fill_taps, filter_axis, keep_axis, sample_axis
+
+import math
+
+import numpy as np
+
+cnp.import_array()
+
+ctypedef fused Integer:
+    int64_t
+    object
+
+cdef int64_t BIG_DENOMINATOR = 1 << 60
+cdef tuple ZERO = (0, 1), ONE = (1, 1)
+
+
+cdef inline Integer magnitude(Integer n):
+    return 0 - n if n < 0 else n  # abs() would box an int64, and a minus sign is not checked for overflow
+
+
+cdef inline double quotient(Integer above, Integer under) except? -1:
+    """Exact if it is a whole number, and the same for both kinds of integer."""
+    if under >= BIG_DENOMINATOR:
+        return <object>above / <object>under
+    return <double>(above // under) + <double>(above % under) / <double>under
+
+
+def check_fits(shape, itemsize):
+    """Raises ValueError unless an array can have this shape."""
+    if math.prod(filter(None, shape)) * itemsize > PY_SSIZE_T_MAX:
+        lengths = ", ".join([str(n) if n < 10**20 else f"about 2**{n.bit_length()}" for n in shape])
+        raise ValueError(f"an output of shape ({lengths}) is too large for any array; reduce sizes or scales")
+
+
+# Sizes
+
+cdef int find_leader(Geometry g, Request request, Integer one) except -2:
+    """The axis whose scale an aspect policy gives to all, or -1."""
+    cdef Integer size, lead, best = one
+    cdef int axis, leader = -1
+    for axis in range(g.rank if request.policy != STRETCH else 0):
+        if g.slots[axis] < 0 or g.axes[axis].length == 0:
+            continue
+        size = request.sizes[g.slots[axis]]
+        if leader >= 0:
+            lead = size * g.axes[leader].length - best * g.axes[axis].length
+        if leader < 0 or (lead > 0 if request.policy == NOT_SMALLER else lead < 0):
+            leader, best = axis, size
+    return leader
+
+
+cdef Integer size_by_scale(Geometry g, Request request, int axis, Integer length):
+    cdef Integer above, under
+    cdef double size
+    above, under, float32 = <tuple>request.scales[g.slots[axis]]
+    if request.call.library in (TORCH, OPENCV) and above // under < BIG_DENOMINATOR:
+        g.factors[axis].scale = <object>above / <object>under if float32 is None else float32
+        g.factors[axis].period = min(above, BIG_DENOMINATOR)
+        size = scaled_length(request.call.library, length, g.factors[axis].scale)
+    elif float32 is not None:  # ONNX's own type counts by its value, not by the fraction that it stands for
+        size = floor(<double>length * <double>float32)
+    else:
+        return length * above // under
+    return int(<object>size)
+
+
+cdef Integer size_of(Geometry g, Request request, int axis, int leader, Integer one):
+    cdef Integer size, above, under, length = g.axes[axis].length
+    g.factors[axis] = Factor(g.slots[axis] >= 0, 0, 0)
+    if g.slots[axis] < 0 or (request.policy != STRETCH and leader < 0):
+        return length
+    if request.scales:
+        return size_by_scale(g, request, axis, length)
+    if leader < 0:
+        return request.sizes[g.slots[axis]]
+    above, under = request.sizes[g.slots[leader]], g.axes[leader].length
+    size = (2 * length * above + under) // (2 * under)
+    return one if size == 0 and length > 0 and request.call.library != ONNX else size
+
+
+cdef int find_sizes(Geometry g, Request request, int leader, Integer one) except -1:
+    cdef Integer size, total = one
+    cdef int axis
+    cdef bint empty_input = False, empty_output = False
+    if Integer is object:  # in int64 the product below overflows instead
+        sizes = []
+        for axis in range(g.rank):
+            sizes.append(size_of(g, request, axis, leader, one))
+        check_fits(sizes, 1)
+    for axis in range(g.rank):
+        size = size_of(g, request, axis, leader, one)
+        total = total * (size if size else one)
+        keep_axis(&g.axes[axis], g.axes[axis].length, size, 0, size)
+        empty_input |= g.axes[axis].length == 0
+        empty_output |= g.axes[axis].size == 0
+    if empty_input and not empty_output:
+        raise ValueError(
+            f"sizes asks for {g.sizes} from an empty input of shape {g.input_shape}; keep the empty axis 0"
+        )
+    return 0
+
+
+cdef int find_window(Geometry g, Request request, int axis) except -1:
+    cdef Sampling* s = &g.axes[axis]
+    cdef Py_ssize_t start, stop
+    part = request.slice_for(axis, g.rank)
+    if part is not None:
+        start, stop, _ = part.indices(s.size)
+        keep_axis(s, s.length, s.size, start, max(start, stop))
+    g.windows[axis] = Window(s.start, s.start + s.outputs)
+    return 0
+
+
+# Exact positions. Output i lies at (slope * i + offset) / denominator, and the scale is above / under.
+
+cdef int crop(Sampling* s, Integer slope, Integer offset, Integer denominator) except -1:
+    """Keep the outputs that lie between the first sample and the last."""
+    cdef Integer first, start = s.start, stop = s.start + s.outputs, last = (s.length - 1) * denominator
+    if slope < 0:
+        slope, offset = magnitude(slope), last - offset
+    if slope == 0:
+        first, stop = start, stop if 0 <= offset <= last else start
+    else:
+        first = min(max(start, 0 - offset // slope), stop)
+        stop = max(first, min(stop, (last - offset) // slope + 1))
+    keep_axis(s, s.length, s.size, first, stop)
+    return 0
+
+
+cdef int set_line(Geometry g, Sampling* s, Integer slope, Integer offset, Integer denominator) except -1:
+    s.reverses = slope < 0
+    if s.outputs:
+        offset = offset + slope * (s.start + s.outputs - 1 if s.reverses else s.start)
+    else:
+        offset = offset % denominator
+    # A longer step leaves one output at most, so only its fraction matters.
+    slope = magnitude(slope)
+    slope = min(slope // denominator, s.length) * denominator + slope % denominator
+    s.line.ratio = quotient(slope, denominator)
+    if denominator < BIG_DENOMINATOR:
+        s.line.origin.whole, s.line.origin.rest = offset // denominator, offset % denominator
+        s.line.advance.whole, s.line.advance.rest = slope // denominator, slope % denominator
+        s.line.denominator = denominator
+    else:
+        big = (slope, offset, denominator)
+        g.big_lines = [big, g.big_lines]
+        s.line.rule, s.line.big = EXACT_BIG, <PyObject*>big
+    return 0
+
+
+cdef int place_samples(
+    Geometry g, Request request, Sampling* s, Integer slope, Integer offset, Integer denominator
+) except -1:
+    """Move the line so that its floor is the nearest sample."""
+    if request.rounding == ROUND_UP:
+        offset = offset + denominator - 1
+    elif request.rounding != ROUND_DOWN:
+        offset = offset + (denominator - <int>(request.rounding == ROUND_PREFER_FLOOR)) // 2
+    set_line(g, s, slope, offset, denominator)
+    return check_status(sample_axis(s))
+
+
+cdef double clearance_of(const Sampling* s, Integer slope, Integer offset, Integer denominator) except? -1:
+    cdef Integer last = (s.length - 1) * denominator - offset - slope * (s.size - 1)
+    return quotient(min(offset, last), denominator) + 0.5
+
+
+cdef int place_line(
+    Geometry g, Request request, Sampling* s, Integer slope, Integer offset, Integer denominator,
+    Integer above, Integer under,
+) except -1:
+    cdef Integer common, unit
+    cdef double width, clearance = 0.5
+    if Integer is object:
+        common = math.gcd(slope, offset, denominator)
+    else:
+        common = common_divisor(common_divisor(magnitude(slope), denominator), magnitude(offset))
+    slope, offset, denominator = slope // common, offset // common, denominator // common
+    if request.transformation == TF_CROP_AND_RESIZE:
+        crop(s, slope, offset, denominator)
+    if request.call.filter == NEAREST:
+        return place_samples(g, request, s, slope, offset, denominator)
+    if request.transformation != TF_CROP_AND_RESIZE:
+        clearance = clearance_of(s, slope, offset, denominator)
+    set_line(g, s, slope, offset, denominator)
+    if request.call.filter in (AREA, POOL):  # as wide as the step
+        if slope:
+            under, above = min(magnitude(slope), 2 * denominator * s.length), denominator
+    elif not request.call.antialias or above >= under:
+        under = above
+    unit = s.line.denominator
+    width = quotient(under * unit, above)
+    return check_status(filter_axis(s, request.call.filter, width, request.call.cubic_a, request.border, clearance))
+
+
+cdef int place_crop(Geometry g, Request request, int axis, Integer above, Integer under) except -1:
+    cdef Sampling* s = &g.axes[axis]
+    cdef Integer start, start_under, end, end_under, common, steps = s.size - 1
+    start, start_under = <tuple>request.roi[g.slots[axis]] if request.roi else ZERO
+    end, end_under = <tuple>request.roi[request.slots + g.slots[axis]] if request.roi else ONE
+    if above == under and start == 0 and end == end_under:
+        return 0
+    start, end = start * end_under * (s.length - 1), end * start_under * (s.length - 1)
+    common = start_under * end_under
+    if steps == 0:
+        return place_line(g, request, s, steps, start + end, 2 * common, above, under)
+    return place_line(g, request, s, end - start, start * steps, common * steps, above, under)
+
+
+cdef int place_exactly(Geometry g, Request request, int axis, Integer above, Integer under) except -1:
+    cdef Sampling* s = &g.axes[axis]
+    cdef Transformation transformation = request.transformation
+    cdef Integer slope = 2 * under, offset = 0, denominator = 2 * above
+    if transformation == TF_CROP_AND_RESIZE:
+        return place_crop(g, request, axis, above, under)
+    if above == under:
+        return 0
+    if transformation == HALF_PIXEL or (transformation == PYTORCH_HALF_PIXEL and s.size > 1):
+        offset = under - above
+    elif transformation == HALF_PIXEL_SYMMETRIC:
+        offset = above * (s.length - 1) - under * (s.size - 1)
+    elif transformation == TF_HALF_PIXEL_FOR_NN:
+        offset = under
+    elif transformation != ASYMMETRIC:  # the corners line up, and a lone output lies on the first
+        slope, denominator = s.length - 1 if s.size > 1 else 0, max(s.size - 1, 1)
+    return place_line(g, request, s, slope, offset, denominator, above, under)
+
+
+cdef int place_axis(Geometry g, Request request, const Call* call, int axis, int leader, Integer one) except -1:
+    cdef Sampling* s = &g.axes[axis]
+    cdef Integer above = s.size, under = s.length
+    if g.slots[axis] < 0 or s.size == 0 or s.length == 0:
+        return 0
+    if call.library != ONNX:  # under which a policy only chooses the size
+        if place_like(call, s, g.factors[axis]):
+            return 0
+        if divided_length(call, s.length):
+            under = divided_length(call, s.length)
+            return place_exactly(g, request, axis, above, under)
+    elif leader >= 0:
+        above, under = request.sizes[g.slots[leader]], g.axes[leader].length
+    if request.scales:
+        above, under, _ = <tuple>request.scales[g.slots[axis]]
+    return place_exactly(g, request, axis, above, under)
+
+
+cdef int resolve(Geometry g, Request request, cnp.dtype dtype, const cnp.npy_intp* strides, Integer one) except -1:
+    cdef Call call = request.call
+    cdef int axis, leader = find_leader(g, request, one)
+    find_sizes(g, request, leader, one)
+    if call.library != ONNX:
+        call.item = OTHER_ITEM if dtype is None else item_of(dtype)
+        survey(&call, g.axes, g.factors, g.rank, not request.axes, strides, 0 if dtype is None else dtype.itemsize)
+    for axis in range(g.rank):
+        find_window(g, request, axis)
+        place_axis(g, request, &call, axis, leader, one)
+    g.rounds_between = call.library != ONNX and order_passes(&call, g.axes, g.factors, g.rank)
+    return 0
+
+
+@cython.final
+cdef class Geometry:
+    """`like=` follows the library's path for `dtype`, and for the strides of `x`: by default those of C order."""
+
+    def __cinit__(self, tuple input_shape not None, Request request not None, cnp.dtype dtype=None, cnp.ndarray x=None):
+        cdef int axis, rank = len(input_shape)
+        if not 0 < rank <= MAX_AXES or (x is not None and x.ndim != rank):
+            raise ValueError(f"shape must have 1 to {MAX_AXES} axes, as many as x, not {rank}")
+        self.axes = <Sampling*>PyMem_Malloc(rank * (sizeof(Sampling) + sizeof(Window) + sizeof(Factor) + sizeof(int)))
+        if self.axes == NULL:
+            raise MemoryError
+        self.windows = <Window*>(self.axes + rank)
+        self.factors = <Factor*>(self.windows + rank)
+        self.slots = <int*>(self.factors + rank)
+        self.rank, self.input_shape = rank, input_shape
+        request.match(input_shape, self.slots)
+        for axis in range(rank):
+            self.axes[axis].length = input_shape[axis]
+        cdef const cnp.npy_intp* strides = NULL if x is None else x.strides
+        try:
+            resolve[int64_t](self, request, dtype, strides, 1)
+        except OverflowError:
+            resolve[object](self, request, dtype, strides, 1)
+        self.shape = tuple([self.windows[axis].stop - self.windows[axis].start for axis in range(rank)])
+        for axis in range(rank):
+            self.extrapolates |= self.axes[axis].outputs < self.windows[axis].stop - self.windows[axis].start
+
+    def __dealloc__(self):
+        PyMem_Free(self.axes)
+
+    @property
+    def sizes(self):
+        """The shape of the result if there were no window."""
+        return tuple([self.axes[axis].size for axis in range(self.rank)])
+
+    @property
+    def window(self):
+        return tuple([slice(self.windows[axis].start, self.windows[axis].stop) for axis in range(self.rank)])
+
+    @property
+    def named(self):
+        return tuple([self.slots[axis] >= 0 for axis in range(self.rank)])
+
+    @property
+    def resized(self):
+        return tuple([self.axes[axis].action != KEEP for axis in range(self.rank)])
+
+    @property
+    def inside(self):
+        """The part of the result that is not extrapolated."""
+        starts = [self.axes[axis].start - self.windows[axis].start for axis in range(self.rank)]
+        return tuple([slice(start, start + self.axes[axis].outputs) for axis, start in enumerate(starts)])
+
+    @property
+    def input_window(self):
+        """The part of the input that the result depends on."""
+        for axis in range(self.rank):
+            if self.axes[axis].outputs == 0:
+                return (slice(0, 0),) * self.rank
+        return tuple([slice(self.axes[axis].input_start, self.axes[axis].input_stop) for axis in range(self.rank)])
+
+    def taps(self, int axis):
+        """Indices and weights, a row for each output inside. Short rows repeat their last index with weight zero."""
+        cdef const Sampling* s = &self.axes[<int>range(self.rank)[axis]]
+        check_fits((s.outputs, s.max_taps), sizeof(double))
+        cdef Py_ssize_t[::1] first = np.empty(s.outputs, np.intp), count = np.empty(s.outputs, np.intp)
+        cdef double[:, ::1] weights = np.zeros((s.outputs, s.max_taps))
+        if s.outputs:
+            check_status(fill_taps(s, 0, s.outputs, &first[0], &count[0], &weights[0, 0]))
+        counts = np.asarray(count)[:, None]
+        tap = np.arange(counts.max(initial=1))
+        rows = slice(None, None, -1 if s.reverses else 1)
+        indices = np.asarray(first)[:, None] + np.minimum(tap, counts - 1)
+        return indices[rows], np.where(tap < counts, np.asarray(weights)[:, :len(tap)], 0)[rows]

@@ -1,0 +1,51 @@
+# The options that decide a geometry, read once into C, and their match to the axes of a shape.
+
+from fastresize._engine.libraries cimport Call
+from fastresize._engine.sampling cimport Border
+
+cdef enum:
+    MAX_AXES = 64  # NumPy's limit
+
+
+cdef enum Transformation:
+    HALF_PIXEL
+    HALF_PIXEL_SYMMETRIC
+    PYTORCH_HALF_PIXEL
+    ALIGN_CORNERS
+    ASYMMETRIC
+    TF_HALF_PIXEL_FOR_NN
+    TF_CROP_AND_RESIZE
+
+
+cdef enum Rounding:
+    ROUND_PREFER_FLOOR
+    ROUND_PREFER_CEIL
+    ROUND_DOWN
+    ROUND_UP
+
+
+cdef enum Policy:
+    STRETCH
+    NOT_LARGER
+    NOT_SMALLER
+
+
+# Never changes once made. Each named axis has a slot, which indexes the tuples. Their numbers may be of any size.
+cdef class Request:
+    cdef Py_ssize_t slots
+    cdef tuple axes  # as given; empty for all of them
+    cdef tuple sizes  # empty with scales
+    cdef tuple scales  # (numerator, denominator, its value if it is a float32 or else None); empty with sizes
+    cdef tuple roi  # (numerator, denominator) of the starts and then the ends; empty unless it crops
+    cdef tuple window  # slices and at most one Ellipsis, or None
+    cdef Policy policy  # STRETCH with scales
+    cdef Transformation transformation
+    cdef Rounding rounding
+    cdef Border border
+    cdef Call call  # the filter and its attributes, with or without a library
+
+    # Fills the slot of each axis, or -1. Raises ValueError if the options do not fit the shape.
+    cdef int match(self, tuple shape, int* slots) except -1
+
+    # The window's slice for an axis, or None for all of it.
+    cdef object slice_for(self, int axis, int rank)

@@ -1,0 +1,91 @@
+cimport cython
+
+from fastresize._engine.filters cimport AREA, Filter
+from fastresize._engine.libraries cimport ONNX, OPENCV, PILLOW, PILLOW12, TORCH
+from fastresize._engine.sampling cimport DROP_OUTSIDE, REPEAT_EDGE
+
+TRANSFORMATIONS = {
+    "half_pixel": HALF_PIXEL,
+    "half_pixel_symmetric": HALF_PIXEL_SYMMETRIC,
+    "pytorch_half_pixel": PYTORCH_HALF_PIXEL,
+    "align_corners": ALIGN_CORNERS,
+    "asymmetric": ASYMMETRIC,
+    "tf_half_pixel_for_nn": TF_HALF_PIXEL_FOR_NN,
+    "tf_crop_and_resize": TF_CROP_AND_RESIZE,
+}
+NEAREST_MODES = {
+    "round_prefer_floor": ROUND_PREFER_FLOOR,
+    "round_prefer_ceil": ROUND_PREFER_CEIL,
+    "floor": ROUND_DOWN,
+    "ceil": ROUND_UP,
+}
+POLICIES = {"stretch": STRETCH, "not_larger": NOT_LARGER, "not_smaller": NOT_SMALLER}
+LIBRARIES = {"pillow": PILLOW, "pillow12": PILLOW12, "torch": TORCH, "opencv": OPENCV}
+
+
+cdef str suggest_axes(tuple shape, Py_ssize_t count):
+    cdef Py_ssize_t end = len(shape) - (shape[len(shape) - 1] <= 4)  # a short last axis holds channels
+    return f", or say which to resize, such as axes={tuple(range(end - count, end))}" if count < len(shape) else ""
+
+
+@cython.final
+cdef class Request:
+    def __init__(
+        self, sizing, tuple roi=(), tuple window=None, *, Filter filter=Filter.NEAREST, like=None,
+        coordinate_transformation_mode="half_pixel", nearest_mode="round_prefer_floor", double cubic_coeff_a=0,
+        bint exclude_outside=False, bint antialias=False,
+    ):
+        self.sizes, self.scales, self.axes = sizing.sizes, sizing.scales, sizing.axes
+        self.roi, self.window = roi, window
+        if self.axes and len(self.sizes) + len(self.scales) == 1:  # one number serves every axis named
+            self.sizes, self.scales = self.sizes * len(self.axes), self.scales * len(self.axes)
+        self.slots = len(self.sizes) + len(self.scales)
+        self.policy = POLICIES[sizing.policy] if self.sizes else STRETCH
+        self.transformation = TRANSFORMATIONS[coordinate_transformation_mode]
+        self.rounding = NEAREST_MODES[nearest_mode]
+        self.call.library = ONNX if like is None else LIBRARIES[like]
+        self.call.filter, self.call.cubic_a, self.call.antialias = filter, cubic_coeff_a, antialias
+        self.call.align_corners = self.transformation == ALIGN_CORNERS
+        # OpenCV's rounded size can leave its last area partly outside.
+        exclude_outside |= filter == AREA and self.call.library == OPENCV
+        self.border = DROP_OUTSIDE if exclude_outside else REPEAT_EDGE
+
+    cdef int match(self, tuple shape, int* slots) except -1:
+        cdef int axis, rank = len(shape)
+        cdef Py_ssize_t slot, count = self.slots
+        name = "sizes" if self.sizes else "scales"
+        if not self.axes and count != rank:
+            raise ValueError(
+                f"{name} has {count} values, but shape {shape} has {rank} axes; "
+                f"give one for each{suggest_axes(shape, count)}"
+            )
+        for axis in range(rank):
+            slots[axis] = -1 if self.axes else axis
+        for slot in range(len(self.axes)):
+            given = self.axes[slot]
+            if not -rank <= given < rank:
+                raise ValueError(f"axes={self.axes} is out of range for shape {shape}; use {-rank} to {rank - 1}")
+            axis = given
+            axis += rank if axis < 0 else 0
+            if slots[axis] >= 0:
+                raise ValueError(f"axes={self.axes} repeats an axis; name each once")
+            slots[axis] = slot
+        if self.axes and count != len(self.axes):
+            raise ValueError(
+                f"{name} has {count} values, but axes={self.axes} has {len(self.axes)}; "
+                "give one for each, or one for all"
+            )
+        if self.roi and len(self.roi) != 2 * count:
+            raise ValueError(f"roi has {len(self.roi)} values; give {count} starts, then {count} ends")
+        if self.window is not None and len(self.window) - (... in self.window) > rank:
+            raise ValueError(f"window has more slices than the output's {rank} axes; give at most one for each")
+        return 0
+
+    cdef object slice_for(self, int axis, int rank):
+        cdef Py_ssize_t at, count = 0 if self.window is None else len(self.window)
+        for at in range(count):
+            if self.window[at] is ...:  # the slices after it count from the last axis
+                return self.window[axis + count - rank] if axis + count - rank > at else None
+            if at == axis:
+                return self.window[at]
+        return None
