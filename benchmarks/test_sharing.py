@@ -41,7 +41,7 @@ def throughput(timed, figure):
 
     def check(job, processes=1, callers=1, busy=0):
         with ExitStack() as stack:
-            arguments = neighbours.__file__, "loop", 1.5 if timed else 0.03, job, callers
+            arguments = neighbours.__file__, "loop", 3 if timed else 0.03, job, callers
             loops = [stack.enter_context(process(*arguments)) for _ in range(processes)]
             for loop in loops:
                 loop.stdout.readline()

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the sdist, builds the wheel from it, repairs it into dist/, and tests it outside the checkout
 # with NumPy as the only library. Linux only.
+# With --sharing it then times benchmarks/test_sharing.py, where the wheel's libgomp meets PyTorch's.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -22,5 +23,10 @@ clean/bin/pip install --quiet repaired/*.whl pytest
 cp -r "$root/tests" .
 clean/bin/python -c 'import fastresize; fastresize.show_config()'
 clean/bin/pytest -q tests/test_{api,properties}.py
+if [[ ${1:-} == --sharing ]]; then
+    clean/bin/pip install --quiet "$(echo repaired/*.whl)[bench]"
+    cp -r "$root/benchmarks" .
+    clean/bin/pytest -q benchmarks/test_sharing.py
+fi
 mkdir -p "$root/dist"
 cp built/*.tar.gz repaired/*.whl "$root/dist"

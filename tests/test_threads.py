@@ -115,7 +115,8 @@ def test_gevent():
     code = """
         from gevent import monkey; monkey.patch_all()
         import gevent
-        print(gevent.spawn(threads_started).get(), gevent.get_hub().threadpool.apply(threads_started))
+        print(gevent.spawn(threads_started).get())
+        gevent.get_hub().threadpool.apply(threads_started)
         import fastresize
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         signal.setitimer(signal.ITIMER_REAL, 0.2)
@@ -124,7 +125,22 @@ def test_gevent():
         except KeyboardInterrupt:
             print("stopped")
     """
-    assert script(code).split() == ["1", "0", "stopped"]
+    assert script(code).split() == ["1", "stopped"]
+
+
+@teams
+@pytest.mark.parametrize("bind", ["false", "true"])
+def test_an_unused_team_retires_and_comes_back(bind):
+    code = """
+        import time, fastresize
+        count = lambda: len(os.listdir("/proc/self/task"))
+        before = count()
+        print(threads_started() > 0)
+        while count() > before:
+            time.sleep(0.05)
+        print(threads_started() > 0)
+    """
+    assert script(code, OMP_PROC_BIND=bind).split() == ["True", "True"]
 
 
 @pytest.mark.parametrize("stacks", [0, 1, 2])

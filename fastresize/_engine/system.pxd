@@ -22,6 +22,7 @@ cdef extern from * nogil:
     #define fr_coarse_now() ((int64_t)GetTickCount64() * 1000000)
     #define fr_start(thread, body, data) (!!(*(thread) = (HANDLE)_beginthreadex(0, 0, (void*)(body), data, 0, 0)))
     #define fr_join(thread) (WaitForSingleObject(thread, INFINITE), CloseHandle(thread))
+    #define fr_detach(thread) CloseHandle(thread)
     #define fr_yield() SwitchToThread()
     #else
     #include <pthread.h>
@@ -43,6 +44,7 @@ cdef extern from * nogil:
     #endif
     #define fr_start(thread, body, data) (pthread_create(thread, NULL, body, data) == 0)
     #define fr_join(thread) pthread_join(thread, NULL)
+    #define fr_detach(thread) pthread_detach(thread)
     #define fr_yield() sched_yield()
     #endif
 
@@ -53,6 +55,7 @@ cdef extern from * nogil:
     #define FR_OPENMP 0
     #define omp_get_max_threads() 1
     #define omp_get_num_procs() 1
+    #define omp_get_num_threads() 1
     #endif
     #if !defined(_OPENMP) || _OPENMP < 201307
     #define omp_get_proc_bind() 0
@@ -74,11 +77,13 @@ cdef extern from * nogil:
         pass
     bint start_thread "fr_start"(Thread* thread, void* (*body)(void*) noexcept nogil, void* data)
     void join_thread "fr_join"(Thread thread)
+    void detach_thread "fr_detach"(Thread thread)
     void yield_core "fr_yield"()
 
     const bint HAS_OPENMP "FR_OPENMP"
     int omp_get_max_threads()  # of the calling thread
     int omp_get_num_procs()  # follows the calling thread's affinity
+    int omp_get_num_threads()
     int omp_get_proc_bind()
 
 
@@ -86,6 +91,7 @@ cdef extern from "pythread.h" nogil:
     # Any thread may release these locks, so one that starts out held serves as a bell.
     ctypedef void* Lock "PyThread_type_lock"
     Lock PyThread_allocate_lock()
+    void PyThread_free_lock(Lock lock)
     bint PyThread_acquire_lock(Lock lock, bint wait)
     bint PyThread_acquire_lock_timed(Lock lock, long long microseconds, bint interruptible)
     void PyThread_release_lock(Lock lock)

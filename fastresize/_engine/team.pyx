@@ -12,8 +12,9 @@ from libc.stdlib cimport free, malloc
 
 from fastresize._engine.system cimport (
     HAS_OPENMP, Lock, PyThread_acquire_lock, PyThread_acquire_lock_timed, PyThread_allocate_lock,
-    PyThread_get_thread_ident, PyThread_release_lock, Thread, add, coarse_now, exchange, join_thread, load, now,
-    omp_get_max_threads, omp_get_num_procs, omp_get_proc_bind, replace, start_thread, store, yield_core,
+    PyThread_free_lock, PyThread_get_thread_ident, PyThread_release_lock, Thread, add, coarse_now,
+    detach_thread, exchange, join_thread, load, now, omp_get_max_threads, omp_get_num_procs, omp_get_num_threads,
+    omp_get_proc_bind, replace, start_thread, store, yield_core,
 )
 
 import os
@@ -42,12 +43,14 @@ cdef enum:  # nanoseconds
     NAP = 10_000_000  # so long at a time, to look for signals
     MOST_CREDIT = 2_000_000
     MOST_DEBT = 500_000
-    LONGEST_REST = 100_000_000
+    LONGEST_REST = 200_000_000
+    PAUSE = 25_000_000  # so long between calls ends a rest: the cores may be free by now, and a stall matters less
+    RETIREMENT = 1_000_000_000
     SIGNAL_PERIOD = 40_000_000  # behind a busy Python thread, each look costs a switch interval of 5 ms
     LONGEST_SIGNAL_PERIOD = 150_000_000
 
 cdef enum:
-    REST_PER_LOSS = 10  # so that trying the team on busy cores costs about a tenth of the time
+    REST_PER_LOSS = 30  # so that trying the team on busy cores costs a few percent of the time
 
 cdef enum:  # a seat's state, and who sets it
     IDLE  # the helper, or the caller when it withdraws an invitation
@@ -55,6 +58,7 @@ cdef enum:  # a seat's state, and who sets it
     INVITED  # the caller
     WORKING  # the helper; only now may it touch the run
     AWAITED  # the caller; the helper rings `finished` when it leaves
+    RETIRED  # the first helper, while it holds the team; the seat's thread ends
 
 cdef struct Run:
     Work work
@@ -88,12 +92,13 @@ cdef struct Team:  # belongs to the caller that set `taken`
 
 cdef Seat seats[MAX_WORKERS]
 cdef Team team
-cdef Lock never  # a bell that nobody rings
 
 # Atomics.
 cdef int64_t taken = 0
 cdef int64_t callers = 0  # threads now working without the GIL, each of which fills a core
+cdef int64_t regions = 0  # that have yet to end
 cdef int64_t rest_until = 0
+cdef int64_t last_refusal = 0
 cdef int64_t forked = _threads.is_forked_child()
 cdef int64_t main_thread = 0
 cdef int64_t main_limit = MAX_WORKERS  # OpenMP keeps a limit for each thread, but the main thread's binds them all
@@ -127,10 +132,20 @@ cdef int allowed_workers(int threads) noexcept nogil:
     return max(1, min(most_workers(threads), limit, omp_get_num_procs() - load(&callers)))
 
 
+cdef bint resting() noexcept nogil:
+    cdef int64_t time = now()
+    if time >= load(&rest_until):
+        return False
+    if time - exchange(&last_refusal, time) < PAUSE:
+        return True
+    store(&rest_until, 0)
+    return False
+
+
 cdef int choose_workers(int threads, double cycles) except -1:
     if not worth_a_team(cycles, most_workers(threads)) or load(&taken):
         return 1
-    if cycles < WORTH_A_STALL and now() < load(&rest_until):
+    if cycles < WORTH_A_STALL and resting():
         return 1
     return <int>min(<double>allowed_workers(threads), cycles / WORTH_A_WORKER)
 
@@ -139,6 +154,7 @@ cdef void settle(int64_t saved, int64_t lost) noexcept nogil:
     """Rest the team once it costs more than it saves, which is how busy cores show."""
     team.credit = min(team.credit + saved - lost, MOST_CREDIT)
     if team.credit < -MOST_DEBT:
+        store(&last_refusal, team.last_end)
         store(&rest_until, team.last_end + min(-team.credit * REST_PER_LOSS, LONGEST_REST))
         team.credit = 0
 
@@ -248,20 +264,47 @@ cdef int64_t run_shares(Worker* worker) noexcept nogil:
 
 # The helpers
 
-cdef void await_invitation(Seat* seat) noexcept nogil:
-    cdef int64_t bedtime = now() + LINGER
-    while not (load(&seat.state) == INVITED and replace(&seat.state, INVITED, WORKING)):
-        if now() < bedtime:
-            yield_core()  # any other thread that wants this core gets it while we hold no item
-        elif replace(&seat.state, IDLE, ASLEEP):
-            PyThread_acquire_lock(seat.bell, True)
+cdef inline void tell(Seat* seat, int state) noexcept nogil:
+    if exchange(&seat.state, state) == ASLEEP:
+        PyThread_release_lock(seat.bell)
+
+
+cdef void retire_if_unused() noexcept nogil:
+    """End the regions. While libgomp has more threads than cores, each small torch operation takes 5-30 us more."""
+    cdef int number
+    if not replace(&taken, 0, 1):
+        return
+    if now() - team.last_end >= RETIREMENT:
+        for number in range(1, team.size):
+            tell(&seats[number], RETIRED)
+        team.size = 1
+    store(&taken, 0)
+
+
+cdef void sleep_until_told(Seat* seat) noexcept nogil:
+    while not PyThread_acquire_lock_timed(seat.bell, RETIREMENT // 1000 if seat == &seats[1] else -1, False):
+        retire_if_unused()
+
+
+cdef bint await_invitation(Seat* seat) noexcept nogil:
+    """False if the helper should retire instead."""
+    cdef int64_t state, bedtime = now() + LINGER
+    while True:
+        state = load(&seat.state)
+        if state == RETIRED:
+            return False
+        if state == INVITED and replace(&seat.state, INVITED, WORKING):
+            return True
+        if now() >= bedtime and replace(&seat.state, IDLE, ASLEEP):
+            sleep_until_told(seat)
             bedtime = now() + LINGER
+        else:
+            yield_core()  # any other thread that wants this core gets it while we hold no item
 
 
 cdef void serve(Seat* seat) noexcept nogil:
     cdef Worker worker
-    while True:
-        await_invitation(seat)
+    while await_invitation(seat):
         enlist(&worker, seat.run, seat - seats)
         run_shares(&worker)
         if exchange(&seat.state, IDLE) == AWAITED:
@@ -298,16 +341,26 @@ cdef int room_for_threads(int wanted, Lock gate) noexcept nogil:
     return started // 2
 
 
-cdef void* lead(void* data) noexcept nogil:
-    """The OpenMP loop, which never ends. If it gets fewer threads than seats, the others' shares are stolen."""
-    cdef Seat* first = <Seat*>data
+cdef void run_region(Seat* first, Lock ended) noexcept nogil:
+    """The OpenMP loop. If it gets fewer threads than seats, the shares of the empty seats are stolen."""
     # Under OMP_PROC_BIND a region's first thread is tied to the main thread's core, so it takes no seat.
     cdef int index, unseated = omp_get_proc_bind() != 0
-    cdef int size = 1 + room_for_threads(first.region_size + unseated - 1, first.bell)
+    cdef int size = 1 + room_for_threads(first.region_size + unseated - 1, ended)
     for index in prange(size, num_threads=size, schedule="static", chunksize=1):
-        if index < unseated:
-            PyThread_acquire_lock(never, True)
-        serve(first + index - unseated)
+        if index >= unseated:
+            serve(first + index - unseated)
+        elif omp_get_num_threads() > 1:
+            PyThread_acquire_lock(ended, True)  # and not at the region's barrier, where it would spin
+        if index == 1:
+            PyThread_release_lock(ended)
+
+
+cdef void* lead(void* first) noexcept nogil:
+    cdef Lock ended = new_bell()
+    if ended:
+        run_region(<Seat*>first, ended)
+        PyThread_free_lock(ended)
+    add(&regions, -1)
     return NULL
 
 
@@ -315,13 +368,18 @@ cdef void grow_team(int size) noexcept nogil:
     """Start a region for the missing seats, if there is room."""
     cdef Thread leader
     cdef int number
+    if team.size == 1 and load(&regions):  # retired helpers are still in their seats
+        return
     for number in range(team.size, size):
+        store(&seats[number].state, IDLE)
         if not seats[number].bell:
             seats[number].bell = new_bell()
         if not seats[number].bell:
             return
     seats[team.size].region_size = size - team.size
     if start_thread(&leader, lead, &seats[team.size]):
+        detach_thread(leader)
+        add(&regions, 1)
         team.size = size
 
 
@@ -345,8 +403,7 @@ cdef void invite(Run* run, int64_t blocks) noexcept nogil:
         seats[number].run = run
         store(&seats[number].share, share_of(blocks * number // run.workers, blocks * (number + 1) // run.workers))
     for number in range(1, run.workers):
-        if exchange(&seats[number].state, INVITED) == ASLEEP:
-            PyThread_release_lock(seats[number].bell)
+        tell(&seats[number], INVITED)
 
 
 cdef void dismiss(Worker* caller) noexcept nogil:
@@ -433,8 +490,8 @@ def default_threads() -> int:
 
 
 OPENMP = HAS_OPENMP
-team.size, team.finished, never = 1, new_bell(), new_bell()
-if not team.finished or not never:
+team.size, team.finished = 1, new_bell()
+if not team.finished:
     raise MemoryError
 # Python runs pending calls on its main thread. Under gevent, `threading` does not know which that is.
 Py_AddPendingCall(note_main_thread, NULL)
