@@ -118,6 +118,10 @@ def test_the_input_window_holds_a_tap_that_only_the_third_output_has():
     assert_array_equal(plan(x[plan.input_window]), plan(x))
 
 
+def test_the_input_window_holds_a_tap_of_almost_no_weight():
+    check_bounds(Plan(19, "f8", 19, roi=[1e-300, 1], mode="linear", window=slice(5), **CROP))
+
+
 @pytest.mark.parametrize("length", [2**41, 2**61, 2**63 - 1])
 @pytest.mark.parametrize("options", [{"mode": "area"}, {"mode": "lanczos", "antialias": True}])
 def test_an_endless_filter_is_refused(length, options):

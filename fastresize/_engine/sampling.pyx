@@ -155,7 +155,7 @@ cdef inline Py_ssize_t stop_of(const Sampling* s, Reach reach) noexcept nogil:
     cdef double unit = s.profile.unit
     if s.filter.rounds_ends or unit * s.span >= EXACT_INTEGERS or s.span == 1:
         return reach.high
-    return reach.high - ((reach.high - 1 - reach.whole) * unit - reach.rest >= radius_of(s))
+    return reach.high - ((reach.high - 1 - reach.whole) * unit - radius_of(s) >= reach.rest)  # a tiny rest counts
 
 
 cdef int find_input(Sampling* s) noexcept nogil:
@@ -452,5 +452,5 @@ cdef int fill_samples(const Sampling* s, Py_ssize_t start, Py_ssize_t outputs, P
     while low < outputs and samples[low] < 0:
         samples[low], low = 0, low + 1
     while high >= 0 and samples[high] >= s.length:
-        samples[high], high = s.length - 1, high - 1
+        samples[high], high = clamp(samples[high], s.length), high - 1
     return 0
