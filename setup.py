@@ -1,6 +1,8 @@
-"""Builds the engine once, and the kernels once for each instruction set."""
+"""Builds each Cython module once, and each kernel module once for each instruction set."""
 
+import copy
 import os
+import shutil
 import sys
 import sysconfig
 from pathlib import Path
@@ -13,41 +15,59 @@ MSVC = sys.platform == "win32"
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 # Apple's clang has no OpenMP, and a second copy of libomp in a process aborts it.
 OPENMP = os.environ.get("FASTRESIZE_OPENMP", "0" if sys.platform == "darwin" else "1") == "1"
+CHECKED = os.environ.get("FASTRESIZE_CHECKED") == "1"
 ABI3 = not sysconfig.get_config_var("Py_GIL_DISABLED")
+KERNELS = Path("fastresize/_kernels")
 
 OPTIMIZE = os.environ.get("FASTRESIZE_OPTIMIZE", "-O3")
-# Contracting a * b + c would let two kernels round the same sum differently.
-COMPILE = ["/O2"] if MSVC else [OPTIMIZE, "-g0", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno"]
-TABLES = [] if MSVC else ["-fno-trapping-math"]  # lets loops that choose between two values vectorise
+# Contracting a * b + c would let two kernels round the same sum differently. Without trapping, loops that choose
+# between two values vectorise. The warnings are all false alarms in branches that constants rule out.
+COMPILE = [OPTIMIZE, "-g0", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-w"]
+# GCC would put off each addition of a sum until the loop's end, and run out of registers.
+KERNEL_FLAGS = [] if MSVC else ["-fno-tree-ter"]
 THREADS = (["/openmp"] if MSVC else ["-fopenmp"]) if OPENMP else []
 AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma", "-mf16c"]
 AVX512 = ["/arch:AVX512"] if MSVC else AVX2 + [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vnni")]
 INSTRUCTION_SETS = {"baseline": []} | ({"avx2": AVX2, "avx512": AVX512} if X86 else {})
+BUILT = os.environ.get("FASTRESIZE_BUILD_ISAS", " ".join(INSTRUCTION_SETS)).split()
 
 
-def extension(name: str, flags: list[str], macros: tuple[str, ...] = ()) -> Extension:
+def extension(source: Path) -> Extension:
+    threads = THREADS if source.stem == "team" else []
     return Extension(
-        f"fastresize.{name}",
-        [f"fastresize/{name.replace('.', '/')}.pyx"],
-        include_dirs=[np.get_include(), "fastresize/_kernels"],
-        depends=[path.as_posix() for path in Path("fastresize").rglob("*.h")],
-        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), *((macro, "1") for macro in macros)]
+        ".".join(source.with_suffix("").parts),
+        [source.as_posix()],
+        include_dirs=[np.get_include(), KERNELS.as_posix()],
+        depends=[path.as_posix() for path in KERNELS.rglob("*.h") if source.parent == KERNELS],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), ("FASTRESIZE_CHECKED", str(int(CHECKED)))]
         + ([("Py_LIMITED_API", "0x030B0000")] if ABI3 else []),
         py_limited_api=ABI3,
-        extra_compile_args=COMPILE + flags,
-        extra_link_args=THREADS if flags is THREADS and not MSVC else [],
+        extra_compile_args=(["/O2"] if MSVC else COMPILE) + threads,
+        extra_link_args=[] if MSVC else threads,
     )
 
 
-extensions = [extension("_engine.core", THREADS), extension("_keys", [])] + [
-    extension(f"_kernels.{name}", flags, (f"FASTRESIZE_{name.upper()}",)) for name, flags in INSTRUCTION_SETS.items()
-]
-extensions.append(extension("_engine.team", THREADS))
-extensions += [extension(f"_engine.{name}", TABLES) for name in ("filters", "positions", "sampling")]
-extensions += [extension(f"_engine.{name}", []) for name in ("libraries", "request", "geometry", "inspection")]
-directives = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True, "auto_pickle": False}
+def built_for(name: str, kernel: Extension) -> Extension:
+    """The same C under other flags, in the folder that _kernels/__init__.py may add to its path."""
+    each, source = copy.deepcopy(kernel), Path(kernel.sources[0])
+    (KERNELS / name).mkdir(exist_ok=True)
+    each.name = f"fastresize._kernels.{name}.{source.stem}"
+    each.sources = [shutil.copy2(source, source.with_stem(f"{source.stem}_{name}")).as_posix()]  # its own object file
+    each.extra_compile_args += KERNEL_FLAGS + INSTRUCTION_SETS[name]
+    each.define_macros.append((f"FASTRESIZE_{name.upper()}", "1"))
+    return each
+
+
+directives = {"language_level": 3, "wraparound": False, "cdivision": True, "auto_pickle": False}
+modules = cythonize(
+    [extension(source) for source in sorted(Path("fastresize").rglob("*.pyx"))],
+    build_dir="build/cython",
+    compiler_directives=directives | {"boundscheck": CHECKED, "freethreading_compatible": True},
+)
+kernels = [module for module in modules if module.name.startswith("fastresize._kernels.")]
 
 setup(
-    ext_modules=cythonize(extensions, build_dir="build/cython", compiler_directives=directives),
+    ext_modules=[built_for(name, kernel) for kernel in kernels for name in BUILT]
+    + [module for module in modules if module not in kernels],
     options={"build_ext": {"parallel": os.cpu_count()}, "bdist_wheel": {"py_limited_api": "cp311"} if ABI3 else {}},
 )

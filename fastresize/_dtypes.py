@@ -16,7 +16,9 @@ KINDS = (
 BFLOAT16_BITS = np.dtype([("bfloat16", np.uint16)])
 _PARTS = {"complex64": "float32", "complex128": "float64"}
 
-Format = tuple[int, int, bool]  # an index into KINDS, the bytes in a part of an item, and whether they are swapped
+_BOOL = len(KINDS)
+
+Formats = tuple[int, bool, int, bool]  # for each side, an index into KINDS and whether its bytes are swapped
 
 
 def name_of(dtype: DType) -> str:
@@ -39,34 +41,35 @@ def parse_dtype(name: str, given: Any) -> DType:
     return dtype
 
 
-def _format(dtype: DType) -> Format:
+def _format(dtype: DType) -> tuple[int, bool]:
+    """An item that is not a number is moved as unsigned integers."""
     name = name_of(dtype)
-    size = dtype.itemsize // 2 if dtype.kind == "c" else 4 if dtype.kind == "U" else dtype.itemsize
     if (part := _PARTS.get(name, name)) in KINDS:
-        return KINDS.index(part), size, not dtype.isnative
-    return 0, min(size & -size, 8), not dtype.isnative and size > 1
+        return KINDS.index(part), not dtype.isnative
+    size = 4 if dtype.kind == "U" else min(dtype.itemsize & -dtype.itemsize, 8)
+    return KINDS.index(f"uint{8 * size}"), not dtype.isnative and size > 1
 
 
-def formats(source: DType, target: DType, interpolates: bool, normalizes: bool) -> tuple[Format, Format] | None:
+def formats(source: DType, target: DType, interpolates: bool, normalizes: bool) -> Formats | None:
     """The engine's view of the two dtypes, or None for items that only NumPy can copy."""
     find = _cached_formats if is_plain(source) and is_plain(target) else _formats
     return find(source, target, interpolates, normalizes)
 
 
-def _formats(source: DType, target: DType, interpolates: bool, normalizes: bool) -> tuple[Format, Format] | None:
+def _formats(source: DType, target: DType, interpolates: bool, normalizes: bool) -> Formats | None:
     names = name_of(source), name_of(target)
     if all(name in KINDS for name in names) or (all(name in _PARTS for name in names) and not normalizes):
-        return _format(source), _format(target)
+        return *_format(source), *_format(target)
     if interpolates and names[0] not in (*KINDS, *_PARTS):
         raise TypeError(f"x has dtype {source}, which cannot be interpolated; use mode='nearest' or convert to float32")
     if source.kind == "b" and names[1] in KINDS:
-        return _format(source), _format(target)
+        return _BOOL, False, *_format(target)
     if normalizes:
         raise TypeError(f"mean and std need real numbers, not dtype {source} to {target}")
     if native(source) != native(target):
         raise TypeError(f"cannot resize {source} into {target}; give dtype and out the input's dtype")
     plain = source.kind in "bSU" or (source.isnative and target.isnative and not source.hasobject)
-    return (_format(source), _format(target)) if plain and source.itemsize else None
+    return (*_format(source), *_format(target)) if plain and source.itemsize else None
 
 
 _cached_formats = lru_cache(maxsize=256)(_formats)

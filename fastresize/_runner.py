@@ -27,6 +27,9 @@ class Cache:
         self.entries: OrderedDict[Hashable, Any] = OrderedDict()
         self._bytes = 0
 
+    def clear(self) -> None:
+        self.entries, self._bytes = OrderedDict(), 0
+
     def add(self, key: Hashable, value: Any) -> None:
         # Skipping the cache is always right, and waiting could deadlock in a signal handler.
         if not _lock.acquire(blocking=False):

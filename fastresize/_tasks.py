@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from . import _dtypes, _extrapolation, _threads
+from . import _dtypes, _extrapolation
 from ._engine import Filter, Geometry, Job, allocate, check_fits
 from ._options import Options
 from ._types import Array, DType
@@ -61,7 +61,7 @@ def result_dtype(options: Options, source: DType) -> DType:
     return np.dtype(np.float32) if options.normalizes and source.kind in "biu" else _dtypes.native(source)
 
 
-def formats_of(options: Options, source: DType, target: DType) -> tuple[_dtypes.Format, _dtypes.Format] | None:
+def formats_of(options: Options, source: DType, target: DType) -> _dtypes.Formats | None:
     _extrapolation.check(options.extrapolation_value, target)
     return _dtypes.formats(source, target, options.filter is not _NEAREST, options.normalizes)
 
@@ -99,7 +99,7 @@ class _Framed:
 
     def __call__(self, x: Array, out: "Array | None") -> Array:
         if out is None:
-            out = allocate(self._geometry.shape, self._dtype, x, self._geometry.input_shape)
+            out = allocate(self._geometry, self._dtype, x)
         if self._task is None:
             out[...] = self._fill
             return out
@@ -136,12 +136,11 @@ def prepare(options: Options, geometry: Geometry, x: Array, out: "Array | None")
     affine = affine_of(options, geometry)
     if out is None:
         check_fits(geometry.shape, dtype.itemsize)
-        out = allocate(geometry.shape, dtype, x, geometry.input_shape)
+        out = allocate(geometry, dtype, x)
     inside = out[geometry.inside] if geometry.extrapolates else out
     task: Task | None = None
     if inside.size and formats:
-        threads = options.threads
-        task = Job(geometry, x, inside, *formats, affine, threads, _threads.most(threads), _threads.share)
+        task = Job(geometry, x, inside, formats, affine, min(options.threads or 0, 2**31 - 1))
         if inside is out:
             return task, out
     elif inside.size:

@@ -7,13 +7,6 @@ from pathlib import Path
 
 _FORKED_NOT_EXECUTED = 0x40  # PF_FORKNOEXEC, in the flags of /proc/self/stat
 
-share = None
-
-
-def most(threads: int | None) -> int:
-    """`threads` as the engine takes it: a C int, and 0 for the default."""
-    return min(threads or 0, 2**31 - 1)
-
 
 def _group_quota(group: Path, names: tuple[str, ...]) -> int:
     with suppress(OSError, ValueError):  # no such group in this container, or no limit

@@ -72,10 +72,7 @@ def test_the_passes_planned_for_uint16_are_its_own():
         assert_allclose(ours, pillow_resize(x, mode, sizes)[..., 0], rtol=0, atol=1)
 
 
-@pytest.mark.parametrize(
-    "dtype",
-    [np.int32, pytest.param(np.uint16, marks=pytest.mark.xfail(reason="the engine does not yet clip between passes"))],
-)
+@pytest.mark.parametrize("dtype", [np.int32, np.uint16])
 def test_wide_integers_are_within_one(dtype):
     for x, mode, sizes in wide_integer_jobs(dtype):
         assert_allclose(resize(x, sizes, mode=mode, **LIKE), pillow_resize(x, mode, sizes).astype(int), rtol=0, atol=1)

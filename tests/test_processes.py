@@ -65,7 +65,7 @@ def test_hopeless_sizes_fail_cleanly_under_an_address_space_cap():
     code = """
         import resource, numpy as np, fastresize
         resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
-        small, long = np.ones((4, 4), np.float32), np.broadcast_to(np.float32(1), (4, 2**33))
+        small, long = np.ones((4, 4), np.float32), np.broadcast_to(np.float32(1), (4, 2**41))
         calls = [
             (small, {"sizes": (2**40, 2**40)}), (small, {"scales": (1e30, 1)}), (small, {"sizes": (2**20, 2**20)}),
             (small, {"sizes": (1, 2**31)}), (long, {"sizes": (9, 1), "antialias": 1}),

@@ -1,75 +1,98 @@
 # The contract of the headers in vector/. A `vec` is VECTOR_BYTES of raw bits; each name says how it reads them.
+# A *unit* is 16 bytes of a vector. A *group* is the part that one pick fills from one span of memory.
+
+from libc.stdint cimport int32_t
 
 cdef extern from "vector/vector.h" nogil:
     ctypedef struct vec:
+        pass
+    ctypedef struct span:
         pass
 
     const char* VECTOR_NAME
     enum:
         VECTOR_BYTES
-        LANE_WINDOW  # bytes that v_pick_lanes reaches, and may read; twice that when wide
-        BYTE_WINDOW  # the same for v_pick_bytes and v_pick_words
-        PICK_COST  # the cost of a pick, relative to a native permute
+        GROUPS  # in a vector
+        WIDE_SUMS  # whether wide spans are quick enough for a filter, and not only for a copy
+        PICKS_LANES  # whether v_pick_lanes is another function than v_pick_bytes
 
-    # No alignment is needed. A part is the first 1 to VECTOR_BYTES bytes, and no other byte is touched.
+    # No alignment is needed, and no other byte is touched. `low` takes a constant power of two; a part is slower.
     vec v_load(const char* p)
-    vec v_load_half(const char* p)
-    vec v_load_quarter(const char* p)
+    vec v_load_low(const char* p, int bytes)
     vec v_load_part(const char* p, Py_ssize_t bytes)
     void v_store(char* p, vec v)
-    void v_store_half(char* p, vec v)
-    void v_store_quarter(char* p, vec v)
+    void v_store_low(char* p, vec v, int bytes)
     void v_store_part(char* p, vec v, Py_ssize_t bytes)
+    void v_copy_part(char* target, const char* source, Py_ssize_t bytes)
+    vec v_load_units(char** rows, int apart, Py_ssize_t at)  # unit u is at rows[u * apart] + at
+    void v_store_units(char** rows, int apart, Py_ssize_t at, vec v)
+    void v_store_groups(char* p, Py_ssize_t apart, vec v, int bytes)  # group g's first bytes go to p + g * apart
     void v_prefetch(const char* p)
 
-    vec v_hold(vec v)  # v, kept in a register: compilers would repeat a load that spans two cache lines
+    vec v_hold(vec v)  # v, kept in a register: compilers would repeat a load, or reorder a sum and spill it
 
     vec v_splat_i32(int x)
     vec v_splat_f32(float x)
     vec v_splat_f64(double x)
 
     vec v_and(vec a, vec b)
+    vec v_or(vec a, vec b)
     vec v_xor(vec a, vec b)
+    vec v_min_u8(vec a, vec b)
+    vec v_add_i16(vec a, vec b)
+    vec v_sub_i16(vec a, vec b)
+    vec v_equal_i16(vec a, vec b)  # all ones where equal, as for the floats
+    vec v_mul_round_i16(vec a, vec b)  # (a * b + 2**14) >> 15
     vec v_add_i32(vec a, vec b)
     vec v_shift_left(vec a, int bits)
     vec v_shift_right(vec a, int bits)  # keeps the sign
     vec v_dot(vec a, vec b)  # the two int16 products of each 32-bit lane, summed
     vec v_add_dot(vec total, vec a, vec b)
+    vec v_dot_bytes(vec samples, vec weights)  # uint8 by int8, in pairs; each sum must fit int16
 
     vec v_mul_f32(vec a, vec b)
     vec v_mul_f64(vec a, vec b)
     vec v_sub_f32(vec a, vec b)
     vec v_sub_f64(vec a, vec b)
+    vec v_min_f32(vec a, vec b)  # min and max are not for NaN
+    vec v_min_f64(vec a, vec b)
+    vec v_max_f64(vec a, vec b)
+    vec v_equal_f32(vec a, vec b)
+    vec v_equal_f64(vec a, vec b)
     vec v_madd_f32(vec total, vec x, vec w)
     vec v_madd_f64(vec total, vec x, vec w)
-    vec v_madd_nonzero_f32(vec total, vec x, vec w)  # keeps `total` where w is -0.0, whatever x holds
-    vec v_madd_nonzero_f64(vec total, vec x, vec w)
-    vec v_min_f32(vec a, vec b)
-    vec v_replace_nan(vec v, vec replacement)
 
-    # Widening reads the leading lanes. Narrowing saturates int32, or rounds float32 to nearest even.
+    # Widening reads the leading lanes, and narrowing fills them. Floats round to nearest even.
     vec v_i32_to_f32(vec v)
     vec v_f32_to_i32(vec v)
+    vec v_i32_to_f64(vec v)
+    vec v_f64_to_i32(vec v)
+    vec v_f32_to_f64(vec v)
+    vec v_f64_to_f32(vec v)
     vec v_widen_u8(vec v)
     vec v_widen_i8(vec v)
     vec v_widen_u16(vec v)
     vec v_widen_i16(vec v)
     vec v_widen_f16(vec v)
-    vec v_narrow_u8(vec a, vec b, vec c, vec d)
-    vec v_narrow_i8(vec a, vec b, vec c, vec d)
-    vec v_narrow_u16(vec a, vec b)
-    vec v_narrow_i16(vec a, vec b)
     vec v_narrow_f16(vec a, vec b)
 
-    # Each lane of `index` selects from the window at p.
-    vec v_pick_lanes(const char* p, vec index, bint wide)  # 32-bit lanes
-    vec v_pick_bytes(const char* p, vec index, bint wide)
-    vec v_pick_words(const char* p, vec index, bint wide)  # the even bytes, zero-extended to 16 bits
+    # These work within each unit. A pack saturates to half the width: a's lanes, then b's. A zip alternates the
+    # `size`-byte lanes of the low or the high halves, and packing its two results undoes that order.
+    vec v_pack_u8(vec a, vec b)
+    vec v_pack_i8(vec a, vec b)
+    vec v_pack_u16(vec a, vec b)
+    vec v_pack_i16(vec a, vec b)
+    vec v_zip_low(vec a, vec b, int size)
+    vec v_zip_high(vec a, vec b, int size)
 
-    # Bytes a[i] and b[i] as the two words of a 32-bit lane, for a quarter of all i. Which quarter is the
-    # header's choice: v_order_quarters puts the lanes of four such vectors in the order of i.
-    vec v_pair_bytes(vec a, vec b, int quarter)
-    void v_order_quarters(vec* v)
+    # And these restore the order across units.
+    vec v_order_packed(vec v)  # after a pack: all of a, then all of b
+    vec v_order_packed_twice(vec v)  # after a pack of two packs
+    void v_zip_units(vec* a, vec* b)  # a0 b0 a1 b1 and so on, over the two vectors
 
-    void v_transpose_32(vec* square)
-    void v_transpose_64(vec* square)
+    # Group g picks from the bytes at p + offsets[g]: as many as `machine` says, or twice that when wide.
+    # Each byte of `index` selects one of those, or zero if its top bit is set.
+    span v_span(const char* p, const int32_t* offsets, bint wide)
+    vec v_pick_bytes(span s, vec index, bint wide)
+    vec v_pick_lanes(span s, vec index, bint wide)  # the same, if the index moves whole, aligned 32-bit lanes
+    vec v_shuffle(vec v, vec index)  # bytes, within each group

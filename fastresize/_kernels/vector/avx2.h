@@ -1,39 +1,44 @@
-/* AVX2 with FMA and F16C: Haswell, Zen and later. */
+/* AVX2 with FMA and F16C: Haswell, Zen and later. Picks stay within 16-byte halves, which every family does fast. */
 #include <immintrin.h>
 
 typedef __m256i vec;
 #define VECTOR_NAME "avx2"
 #define VECTOR_BYTES 32
-#define LANE_WINDOW 32
-#define BYTE_WINDOW 16
-#define PICK_COST 1
+#define GROUPS 2
+#define WIDE_SUMS 0
 
 #define OP(name) _mm256_##name
 #define WITH_BITS(before, after) _mm256_##before##si256##after
+#define HALF_BITS(before, after) _mm_##before##si128##after
 #define LOW_128(v) _mm256_castsi256_si128(v)
 #define LOW_HALF(v) LOW_128(v)
-
-PRIMITIVE vec order_halves(vec v) { return _mm256_permute4x64_epi64(v, 0xD8); }
-PRIMITIVE vec order_quarters(vec v) { return _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)); }
+#define FROM_HALF(half) _mm256_castsi128_si256(half)
 
 #include "x86.h"
 #include "parts.h"
 
-PRIMITIVE vec v_load_half(const char *p) { return _mm256_castsi128_si256(_mm_loadu_si128((const __m128i *)p)); }
-PRIMITIVE vec v_load_quarter(const char *p) { return _mm256_castsi128_si256(_mm_loadl_epi64((const __m128i *)p)); }
-PRIMITIVE void v_store_half(char *p, vec v) { _mm_storeu_si128((__m128i *)p, LOW_128(v)); }
-PRIMITIVE void v_store_quarter(char *p, vec v) { _mm_storel_epi64((__m128i *)p, LOW_128(v)); }
+PRIMITIVE vec v_load_low(const char *p, int bytes) { return bytes == 32 ? v_load(p) : FROM_HALF(load_unit(p, bytes)); }
+PRIMITIVE void v_store_low(char *p, vec v, int bytes) {
+    if (bytes == 32) v_store(p, v);
+    else store_unit(p, LOW_128(v), bytes);
+}
+PRIMITIVE vec load_halves(const char *low, const char *high) {
+    /* Any port can blend, and Zen inserts on only one. */
+    return _mm256_blend_epi32(FROM_HALF(load_unit(low, 16)), v_hold(_mm256_broadcastsi128_si256(load_unit(high, 16))), 0xF0);
+}
+PRIMITIVE void v_store_groups(char *p, ptrdiff_t apart, vec v, int bytes) {
+    store_unit(p, LOW_128(v), bytes);
+    store_unit(p + apart, _mm256_extracti128_si256(v, 1), bytes);
+}
+PRIMITIVE vec v_load_units(char **rows, int apart, ptrdiff_t at) { return load_halves(rows[0] + at, rows[apart] + at); }
+PRIMITIVE void v_store_units(char **rows, int apart, ptrdiff_t at, vec v) {
+    store_unit(rows[0] + at, LOW_128(v), 16);
+    store_unit(rows[apart] + at, _mm256_extracti128_si256(v, 1), 16);
+}
 
-PRIMITIVE vec v_madd_nonzero_f32(vec sum, vec x, vec w) {
-    return v_madd_f32(sum, v_and(x, FROM_F32(_mm256_cmp_ps(AS_F32(w), _mm256_setzero_ps(), _CMP_NEQ_UQ))), w);
-}
-PRIMITIVE vec v_madd_nonzero_f64(vec sum, vec x, vec w) {
-    return v_madd_f64(sum, v_and(x, FROM_F64(_mm256_cmp_pd(AS_F64(w), _mm256_setzero_pd(), _CMP_NEQ_UQ))), w);
-}
-PRIMITIVE vec v_replace_nan(vec v, vec replacement) {
-    return FROM_F32(_mm256_blendv_ps(AS_F32(v), AS_F32(replacement), _mm256_cmp_ps(AS_F32(v), AS_F32(v), _CMP_UNORD_Q)));
-}
-PRIMITIVE vec v_dot(vec a, vec b) { return _mm256_madd_epi16(a, b); }
+PRIMITIVE vec v_equal_i16(vec a, vec b) { return _mm256_cmpeq_epi16(a, b); }
+PRIMITIVE vec v_equal_f32(vec a, vec b) { return FROM_F32(_mm256_cmp_ps(AS_F32(a), AS_F32(b), _CMP_EQ_OQ)); }
+PRIMITIVE vec v_equal_f64(vec a, vec b) { return FROM_F64(_mm256_cmp_pd(AS_F64(a), AS_F64(b), _CMP_EQ_OQ)); }
 PRIMITIVE vec v_add_dot(vec sum, vec a, vec b) { return v_add_i32(sum, v_dot(a, b)); }
 
 PRIMITIVE vec v_narrow_f16(vec a, vec b) {
@@ -41,43 +46,30 @@ PRIMITIVE vec v_narrow_f16(vec a, vec b) {
         _mm256_cvtps_ph(AS_F32(a), _MM_FROUND_TO_NEAREST_INT), _mm256_cvtps_ph(AS_F32(b), _MM_FROUND_TO_NEAREST_INT));
 }
 
-PRIMITIVE vec v_pick_lanes(const char *p, vec index, int wide) {
-    vec low = _mm256_permutevar8x32_epi32(v_load(p), index);
-    if (!wide) return low;
-    vec high = _mm256_permutevar8x32_epi32(v_load(p + 32), index);
-    return FROM_F32(_mm256_blendv_ps(AS_F32(low), AS_F32(high), AS_F32(v_shift_left(index, 28))));
+PRIMITIVE vec v_order_packed(vec v) { return _mm256_permute4x64_epi64(v, 0xD8); }
+PRIMITIVE vec v_order_packed_twice(vec v) {
+    return _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+PRIMITIVE void v_zip_units(vec *a, vec *b) {
+    vec middle = v_hold(_mm256_permute2x128_si256(*a, *b, 0x21));
+    *a = _mm256_blend_epi32(*a, middle, 0xF0);
+    *b = _mm256_blend_epi32(middle, *b, 0xF0);
 }
 
-/* vpshufb yields zero where the index has its top bit set. */
-PRIMITIVE vec pick_16(const char *p, vec index) {
-    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)p)), index);
-}
-PRIMITIVE vec v_pick_bytes(const char *p, vec index, int wide) {
-    if (!wide) return pick_16(p, index);
-    return _mm256_or_si256(
-        pick_16(p, _mm256_adds_epu8(index, _mm256_set1_epi8(0x70))), pick_16(p + 16, _mm256_sub_epi8(index, _mm256_set1_epi8(16))));
-}
-PRIMITIVE vec v_pick_words(const char *p, vec index, int wide) {
-    return v_pick_bytes(p, _mm256_or_si256(index, _mm256_set1_epi16(-256)), wide);
-}
+typedef struct { vec low, high; } span;
 
-PRIMITIVE void swap_groups(vec *a, vec *b) {
-    vec low = _mm256_permute2x128_si256(*a, *b, 0x20);
-    *b = _mm256_permute2x128_si256(*a, *b, 0x31);
-    *a = low;
+PRIMITIVE span v_span(const char *p, const int32_t *offsets, int wide) {
+    span s;
+    s.low = s.high = load_halves(p + offsets[0], p + offsets[1]);
+    if (wide) s.high = load_halves(p + offsets[0] + 16, p + offsets[1] + 16);
+    return s;
 }
-PRIMITIVE void v_order_quarters(vec *v) {
-    vec second = v[2];
-    v[2] = v[1];
-    v[1] = second;
-    swap_groups(v, v + 2);
-    swap_groups(v + 1, v + 3);
+PRIMITIVE vec v_shuffle(vec v, vec index) { return _mm256_shuffle_epi8(v, index); }
+PRIMITIVE vec v_pick_bytes(span s, vec index, int wide) {
+    if (!wide) return v_shuffle(s.low, index);
+    return v_or(
+        v_shuffle(s.low, _mm256_adds_epu8(index, _mm256_set1_epi8(0x70))),
+        v_shuffle(s.high, _mm256_subs_epi8(index, _mm256_set1_epi8(16))));
 }
-PRIMITIVE void v_transpose_32(vec *v) {
-    for (int i = 0; i < 2; i++) transpose_groups_32(v + 4 * i, 1);
-    for (int i = 0; i < 4; i++) swap_groups(v + i, v + i + 4);
-}
-PRIMITIVE void v_transpose_64(vec *v) {
-    for (int i = 0; i < 2; i++) transpose_groups_64(v + 2 * i);
-    for (int i = 0; i < 2; i++) swap_groups(v + i, v + i + 2);
-}
+#define PICKS_LANES 0
+#define v_pick_lanes v_pick_bytes

@@ -1,7 +1,6 @@
 /* Primitives done one lane at a time, for 16-byte vectors with no permute or float16 instruction. */
-#define LANE_WINDOW 128
-#define BYTE_WINDOW 128
-#define PICK_COST 6
+#define WIDE_SUMS 0
+#define PICKS_LANES 1
 
 typedef union {
     vec v;
@@ -11,6 +10,7 @@ typedef union {
     int16_t i16[8];
     uint32_t u32[4];
     int32_t i32[4];
+    int64_t i64[2];
     float f32[4];
     double f64[2];
 } lanes;
@@ -26,9 +26,15 @@ PRIMITIVE uint32_t read_u32(const char *p) {
     memcpy(&x, p, 4);
     return x;
 }
-PRIMITIVE vec v_pick_lanes(const char *p, vec index, int wide) { EACH(u32, read_u32(p + 4 * L(index).u32[i])); }
-PRIMITIVE vec v_pick_bytes(const char *p, vec index, int wide) { EACH(u8, p[L(index).u8[i]]); }
-PRIMITIVE vec v_pick_words(const char *p, vec index, int wide) { EACH(u16, (uint8_t)p[L(index).u8[2 * i]]); }
+
+typedef struct { const char *p; } span;
+
+PRIMITIVE span v_span(const char *p, const int32_t *offsets, int wide) { return (span){p + offsets[0]}; }
+PRIMITIVE vec v_shuffle(vec v, vec index) { EACH(u8, L(v).u8[L(index).u8[i] & 15]); }
+PRIMITIVE vec v_pick_bytes(span s, vec index, int wide) { EACH(u8, s.p[L(index).u8[i] & 127] & ~(L(index).i8[i] >> 7)); }
+PRIMITIVE vec v_pick_lanes(span s, vec index, int wide) {
+    EACH(u32, read_u32(s.p + (L(index).u32[i] & 124)) & ~(L(index).i32[i] >> 31));
+}
 
 static inline uint32_t half_to_bits(uint16_t half) {
     uint32_t sign = (uint32_t)(half & 0x8000) << 16, rest = half & 0x7FFF;

@@ -3,7 +3,7 @@ PRIMITIVE void copy_ends(char *to, const char *from, ptrdiff_t bytes, int piece)
     memcpy(to, from, piece);
     memcpy(to + bytes - piece, from + bytes - piece, piece);
 }
-PRIMITIVE void copy_part(char *to, const char *from, ptrdiff_t bytes) {
+PRIMITIVE void v_copy_part(char *to, const char *from, ptrdiff_t bytes) {
     if (bytes >= 16) copy_ends(to, from, bytes, 16);
     else if (bytes >= 8) copy_ends(to, from, bytes, 8);
     else if (bytes >= 4) copy_ends(to, from, bytes, 4);
@@ -12,26 +12,11 @@ PRIMITIVE void copy_part(char *to, const char *from, ptrdiff_t bytes) {
 }
 PRIMITIVE vec v_load_part(const char *p, ptrdiff_t bytes) {
     char lanes[VECTOR_BYTES] = {0};
-    copy_part(lanes, p, bytes);
+    v_copy_part(lanes, p, bytes);
     return v_load(lanes);
 }
 PRIMITIVE void v_store_part(char *p, vec v, ptrdiff_t bytes) {
     char lanes[VECTOR_BYTES];
     v_store(lanes, v);
-    copy_part(p, lanes, bytes);
+    v_copy_part(p, lanes, bytes);
 }
-
-#if VECTOR_BYTES == 16
-PRIMITIVE vec v_load_half(const char *p) {
-    uint64_t lanes[2] = {0};
-    memcpy(lanes, p, 8);
-    return v_load((char *)lanes);
-}
-PRIMITIVE vec v_load_quarter(const char *p) {
-    int32_t lane;
-    memcpy(&lane, p, 4);
-    return v_splat_i32(lane);
-}
-PRIMITIVE void v_store_half(char *p, vec v) { memcpy(p, &v, 8); }
-PRIMITIVE void v_store_quarter(char *p, vec v) { memcpy(p, &v, 4); }
-#endif

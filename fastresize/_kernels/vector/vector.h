@@ -28,9 +28,6 @@
 #include "portable.h"
 #endif
 
-PRIMITIVE vec v_hold(vec v) {
-#if defined(__GNUC__) && VECTOR_BYTES > 16
-    __asm__("" : "+v"(v));
+#if GROUPS == 1
+PRIMITIVE void v_store_groups(char *p, ptrdiff_t apart, vec v, int bytes) { v_store_low(p, v, bytes); }
 #endif
-    return v;
-}

@@ -1,0 +1,213 @@
+from libc.math cimport ceil
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdlib cimport llabs
+from libc.string cimport memcpy, memset
+
+from fastresize._engine.flow cimport highest_row, next_rows, prefetches_source, start_walk
+from fastresize._engine.machine cimport Costs
+from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, take, times
+from fastresize._engine.problem cimport Problem
+from fastresize._engine.step cimport Frame
+from fastresize._kernels.kinds cimport size_of
+from fastresize._kernels.pick cimport parts_in_block, pick as pick_kernel
+
+cdef enum:
+    ZERO = 0x80  # the index byte that picks nothing
+    PREFETCHED_BYTES = 100 << 10
+
+
+cdef Lanes make_lanes(int width, int size, bint swapped, int place, Py_ssize_t partner) noexcept nogil:
+    cdef Lanes lanes = Lanes(width, size + <int>partner, 0, 0)
+    cdef int byte, part, half = width // 2 if partner else width
+    cdef uint64_t index
+    for byte in range(width):
+        part, index = (byte & (half - 1)) - place, ZERO
+        if 0 <= part < size:
+            index = (size - 1 - part if swapped else part) + (partner if byte >= half else 0)
+            lanes.spread |= <uint64_t>1 << 8 * byte
+        lanes.pattern |= index << 8 * byte
+    return lanes
+
+
+cdef inline int room_in_span(const Machine* machine, bint wide, Lanes lanes) noexcept nogil:
+    """How far apart the elements of one group may lie."""
+    return (machine.span_bytes << wide) - lanes.reach
+
+
+cdef int estimate_fill(
+    const Machine* machine, const Step* step, Lanes lanes, int channels, double pixel_step
+) noexcept nogil:
+    cdef int fill, borders, room = room_in_span(machine, step.spans.wide, lanes)
+    cdef double pixel = llabs(step.reads.strides.pixel), channel = llabs(step.reads.strides.channel), spread
+    if room < 0:
+        return 0
+    for fill in range(machine.vector_bytes // machine.groups // lanes.width, 1, -1):
+        if fill % channels == 0 or channels % fill == 0:  # no group straddles two pixels
+            borders = (fill - 1) // channels
+            spread = ceil(borders * pixel_step) * pixel + (min(fill, channels) - 1) * channel
+        else:
+            borders = (fill + channels - 2) // channels
+            spread = ceil(borders * pixel_step) * pixel + (fill - 1 - borders * channels) * step.reads.strides.channel
+            spread = max(spread, ceil((borders - 1) * pixel_step) * pixel + (channels - 1) * channel)
+        if spread <= room:
+            return fill
+    return 1
+
+
+cdef Cost cost_of_picks(
+    const Machine* machine, const Step* step, Box box, int width, int parts, double loads, double rounds, double terms
+) noexcept nogil:
+    cdef const Costs* costs = &machine.costs
+    cdef double blocks = ceil(box.outputs * box.inner / (step.spans.fill * machine.groups * parts))
+    cdef double rows = max(box.rows / box.calls, 1.0), grouped = <Py_ssize_t>(rows / ROW_GROUP)
+    cdef double table_reads = box.calls * (rows - grouped * (ROW_GROUP - 1)), vectors = blocks * parts * (1 + terms)
+    cdef double picks = (loads * costs.span + rounds * costs.shuffle) * (1 + step.spans.wide) + terms * costs.term
+    cdef double each = parts * picks + costs.block + (parts - 1) * costs.join
+    if step.spans.fill * machine.groups * width < machine.vector_bytes or size_of(step.writes.kind) < parts:
+        each += costs.split_block
+    cdef double cycles = box.rows * (blocks * each + costs.row) + table_reads * vectors * costs.table_vector
+    return Cost(cycles, vectors * machine.vector_bytes)
+
+
+cdef Needs needs_of_picks(const Schedule* schedule, const Step* step, Py_ssize_t pixels) noexcept nogil:
+    cdef Py_ssize_t beyond = 2 * schedule.machine.span_bytes, pixel = llabs(step.reads.strides.pixel)
+    if step.index:
+        return Needs(beyond + (step.arithmetic.sampling.max_taps + 1) * pixel if step.dim >= 0 else beyond, 0)
+    # The end of the array, and as much again for the spans to run over.
+    return Needs(0, 2 * (times(pixels, pixel) + schedule.problem.channels * llabs(step.reads.strides.channel) + beyond))
+
+
+cdef int find_fill(const int32_t* sources, Py_ssize_t elements, int fill, int room) noexcept nogil:
+    """The most elements, up to `fill`, that every group can take with their sources within `room` bytes."""
+    cdef Py_ssize_t i, at = 0
+    cdef int32_t low, high
+    while at < elements and fill > 1:
+        low = high = sources[at]
+        for i in range(at + 1, min(at + fill, elements)):
+            low, high = min(low, sources[i]), max(high, sources[i])
+        at += fill
+        if high - low > room:
+            fill, at = fill - 1, 0
+    return fill
+
+
+cdef inline void write_lane(char* lane, uint64_t value, int width) noexcept nogil:
+    if width == 1:
+        (<uint8_t*>lane)[0] = <uint8_t>value
+    elif width == 2:
+        (<uint16_t*>lane)[0] = <uint16_t>value
+    elif width == 4:
+        (<uint32_t*>lane)[0] = <uint32_t>value
+    else:
+        (<uint64_t*>lane)[0] = value
+
+
+cdef inline void write_groups(
+    Blocks* blocks, const Machine* machine, const int32_t* sources, Py_ssize_t elements, int fill, Lanes lanes,
+    Terms terms, int width, int term_count,
+) noexcept nogil:
+    """A block's elements go group by group, and within a group part by part, as the parts are packed."""
+    cdef Py_ssize_t i, k, stop, vector, at = 0, vector_bytes = machine.vector_bytes, first_vector = 0
+    cdef int group = 0, part = 0, channel = 0, parts = parts_in_block(blocks.lane, blocks.form), groups = machine.groups
+    cdef int32_t low, origin = <int32_t>blocks.origin, highest = 0
+    cdef int32_t* offsets = <int32_t*>blocks.offsets
+    cdef char* vectors = <char*>blocks.vectors
+    cdef char* lane
+    while at < elements:
+        low, stop, vector = sources[at], min(at + fill, elements), first_vector + part
+        for i in range(at + 1, stop):
+            low = min(low, sources[i])
+        offsets[vector * groups + group], highest = low - origin, max(highest, low - origin)
+        lane = vectors + vector * (1 + term_count) * vector_bytes + group * (vector_bytes >> (groups - 1))
+        for i in range(at, stop):
+            write_lane(lane, <uint64_t>(sources[i] - low) * lanes.spread + lanes.pattern, width)
+            for k in range(term_count):
+                memcpy(lane + (k + 1) * vector_bytes, terms.values + k * max(width, 4), width)
+            lane, channel = lane + width, channel + 1
+            if channel == terms.channels:
+                terms.values, channel = terms.values + term_count * max(width, 4), 0
+        at, part = stop, part + 1
+        if part == parts:
+            part, group = 0, group + 1
+        if group == groups:
+            group, first_vector = 0, first_vector + parts
+    blocks.reach = highest + (machine.span_bytes << blocks.wide) + (blocks.rounds - 1) * blocks.tap_bytes
+
+
+cdef void write_order(char* order, const Machine* machine, int fill, int size) noexcept nogil:
+    """Packing leaves four lanes of the first part and four of the second in each 16-byte unit."""
+    cdef int _group, i, byte, lane
+    for _group in range(machine.groups):
+        for i in range(2 * fill):
+            lane = i if i < fill else i - fill
+            for byte in range(size):
+                order[i * size + byte] = lane // 4 * 16 + (4 * (i >= fill) + lane % 4) * size + byte
+        order += machine.vector_bytes // machine.groups
+
+
+cdef int cut_blocks(
+    Blocks* blocks, const Machine* machine, const int32_t* sources, Py_ssize_t elements, Lanes lanes, Terms terms,
+    int target_size, Arena* arena,
+) noexcept nogil:
+    cdef int parts = parts_in_block(blocks.lane, blocks.form), room = room_in_span(machine, blocks.wide, lanes)
+    cdef int fill = find_fill(sources, elements, machine.vector_bytes // machine.groups // lanes.width, room)
+    cdef int32_t origin = sources[0]
+    cdef Py_ssize_t i, count = (elements - 1) // (fill * machine.groups * parts) + 1
+    cdef Py_ssize_t vector_bytes = (count * parts * (1 + terms.count) + 1) * machine.vector_bytes
+    cdef Py_ssize_t offset_bytes = count * parts * machine.groups * sizeof(int32_t)
+    blocks.vectors, blocks.offsets = <char*>take(arena, vector_bytes), <int32_t*>take(arena, offset_bytes)
+    if blocks.vectors == NULL or blocks.offsets == NULL:
+        return NO_MEMORY
+    memset(<char*>blocks.vectors, 0, vector_bytes)
+    memset(<char*>blocks.offsets, 0, offset_bytes)
+    for i in range(elements):
+        origin = min(origin, sources[i])
+    blocks.count, blocks.origin, blocks.advance = count, origin, parts * fill * target_size
+    blocks.order = blocks.vectors + vector_bytes - machine.vector_bytes
+    if parts == 2:
+        write_order(<char*>blocks.order, machine, fill, target_size)
+    if lanes.width == 4 and terms.count == 2:  # linear, unrolled: a third off its tables
+        write_groups(blocks, machine, sources, elements, fill, lanes, terms, 4, 2)
+    elif lanes.width == 4:
+        write_groups(blocks, machine, sources, elements, fill, lanes, terms, 4, terms.count)
+    elif lanes.width == 2:
+        write_groups(blocks, machine, sources, elements, fill, lanes, terms, 2, terms.count)
+    elif lanes.width == 1:
+        write_groups(blocks, machine, sources, elements, fill, lanes, terms, 1, 0)
+    else:
+        write_groups(blocks, machine, sources, elements, fill, lanes, terms, 8, terms.count)
+    return DOES_NOT_FIT if room < 0 else 0
+
+
+cdef int guard_end(const Tile* tile, const Step* step, Pick* pick, const char* end) noexcept nogil:
+    """Spans run past the end of a row, so rows near the end of the source array are read from a padded copy."""
+    cdef const Frame* frame = &tile.frames[step.index]
+    cdef Py_ssize_t reach = pick.blocks.reach, size = min(reach, end - tile.source_low)
+    pick.last_safe, pick.to_copy = <size_t>-1, 0
+    if end - highest_row(&tile.walk) >= reach:
+        return 0
+    if step.index or 2 * reach > frame.temp_bytes:
+        return DOES_NOT_FIT
+    if not tile.dry:
+        memcpy(frame.temp, end - size, size)
+    pick.last_safe, pick.to_copy = <size_t>end - reach, <size_t>frame.temp - <size_t>(end - size)
+    return 0
+
+
+cdef int run_picks(Tile* tile, const Step* step, Pick* pick, View source, View target) noexcept nogil:
+    cdef const Problem* problem = tile.schedule.problem
+    cdef bint prefetches = step.index == 0 and prefetches_source(tile.schedule, PREFETCHED_BYTES)
+    cdef const Py_ssize_t* samples
+    cdef Py_ssize_t last
+    source.data += pick.blocks.origin
+    start_walk(tile, step, &source, &target, problem.row)
+    cdef int status = guard_end(tile, step, pick, source.end)
+    while not status and next_rows(&tile.walk, &pick.rows):
+        # Short rows that follow one another need no help: the hardware sees one run of memory.
+        pick.ahead = ROW_GROUP * pick.rows.source_stride
+        if not prefetches or pick.rows.samples != NULL or 0 < pick.rows.source_stride <= min(pick.blocks.reach, 512):
+            pick.ahead = 0
+        samples, last = pick.rows.samples, pick.rows.count - 1
+        pick.repeats = samples != NULL and samples[last] - samples[0] < last
+        pick_kernel(pick)
+    return status

@@ -1,0 +1,26 @@
+# Choices that tests and benchmarks may force on a plan, through hook.py. There is no module.
+# A choice that a job cannot follow is ignored. Only `inner_place` changes bits.
+
+cdef enum:
+    FREE = -1
+
+cdef struct Choices:  # each is FREE or forced
+    int inner_place  # how many passes come before that of the innermost filtered dim
+    int row_step  # of that pass, if it filters the row: 0 blend, 1 pick, 2 convert and pick, 3 turn
+    int move  # 0 runs, 1 gather, 2 elements
+    int wide  # these four are 0 or 1
+    int near
+    int byte_weights
+    int prefetch
+    int row_halvings  # of the tile along the row
+    int outer_halvings  # and along every other dim
+    int pull_bytes
+    int kept_bytes  # of tables
+
+
+cdef inline Choices free_choices() noexcept nogil:
+    return Choices(FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE)
+
+
+cdef inline bint allows(int choice, int value) noexcept nogil:
+    return choice == FREE or choice == value

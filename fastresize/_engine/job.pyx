@@ -1,0 +1,228 @@
+cimport cython
+from cpython.ref cimport Py_INCREF, PyObject
+from libc.string cimport memcpy
+
+from fastresize._engine.choices cimport free_choices
+from fastresize._engine.execute cimport close_workspace, open_workspace, run_tile, workspace_bytes
+from fastresize._engine.machine cimport this_machine
+from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, align, release, take
+from fastresize._engine.problem cimport MAX_DIMS, Format, Operands, memory_order
+from fastresize._engine.program cimport plan
+from fastresize._engine.sampling cimport check_status
+from fastresize._engine.step cimport Step
+from fastresize._engine.team cimport choose_workers, most_workers, run_items
+from fastresize._engine.watch cimport Watch
+from fastresize._kernels.kinds cimport size_of
+
+import numpy as np
+
+cnp.import_array()
+
+cdef extern from "numpy/arrayobject.h":
+    object PyArray_NewFromDescr(
+        type subtype, cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides,
+        void* data, int flags, PyObject* base,
+    )
+
+cdef enum:
+    LEAST_SCRATCH_BYTES = 256 << 10  # so that shapes that never repeat seldom outgrow it
+    KEPT_SCRATCH_BYTES = 8 << 20
+    KEPT_SCRATCHES = 4
+    DRY_TILES = 4  # from each end of a job
+
+
+@cython.final
+cdef class Settings:
+    def __init__(self, machine=None, choices=None, bint dry=False, list jobs=None):
+        self.machine, self.choices, self.dry, self.jobs = this_machine()[0], free_choices(), dry, jobs
+        if machine:
+            self.machine = dict(self.machine) | machine
+        if choices:
+            self.choices = dict(self.choices) | choices
+
+
+cdef Settings current_settings = Settings()
+
+
+def use_settings(Settings settings not None):
+    global current_settings
+    current_settings = settings
+
+
+@cython.final
+cdef class Scratch:
+    cdef unsigned char[::1] memory
+
+    def __init__(self, Py_ssize_t size):
+        self.memory = np.empty(max(size, <Py_ssize_t>LEAST_SCRATCH_BYTES), np.uint8)
+
+
+# Fresh pages would cost a small job more than its resize. A list's pop and append need no GIL to be atomic.
+cdef list idle_scratch = []
+cdef object pop_scratch = idle_scratch.pop
+
+
+cdef Scratch take_scratch(Py_ssize_t size):
+    cdef Scratch scratch
+    try:
+        scratch = pop_scratch()
+    except IndexError:
+        return Scratch(size)
+    return scratch if scratch.memory.shape[0] >= size else Scratch(size)
+
+
+cdef cnp.ndarray new_array(cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides):
+    Py_INCREF(dtype)  # the call steals a reference
+    return PyArray_NewFromDescr(cnp.ndarray, dtype, rank, shape, strides, NULL, 0, NULL)
+
+
+cpdef cnp.ndarray allocate(Geometry geometry, cnp.dtype dtype, cnp.ndarray x):
+    """A new result, with its axes in the order that they have in the memory of x."""
+    cdef cnp.npy_intp sizes[MAX_DIMS]
+    cdef cnp.npy_intp strides[MAX_DIMS]
+    cdef int order[MAX_DIMS]
+    cdef int d, axis
+    cdef cnp.npy_intp stride = dtype.itemsize
+    for d in range(x.ndim):
+        sizes[d] = geometry.axes[d].length
+    memory_order(x.ndim, <Py_ssize_t*>sizes, <Py_ssize_t*>x.strides, order)
+    for d in range(x.ndim - 1, -1, -1):
+        axis = order[d]
+        sizes[axis], strides[axis] = geometry.windows[axis].stop - geometry.windows[axis].start, stride
+        stride *= max(sizes[axis], 1)
+    return new_array(dtype, x.ndim, sizes, strides)
+
+
+cdef int check(int status) except -1:
+    if status == DOES_NOT_FIT:
+        raise SystemError("fastresize planned a resize that does not fit its scratch; please report this call")
+    return check_status(status)
+
+
+cdef struct Call:
+    char* scratch
+    Py_ssize_t workspace_bytes
+    Py_ssize_t tiles
+
+
+cdef int work(void* context, Py_ssize_t tile, int worker, Watch* watch) noexcept nogil:
+    cdef const Call* call = <Call*>context
+    return run_tile(call.scratch + worker * call.workspace_bytes, tile, watch)
+
+
+cdef int work_dry(void* context, Py_ssize_t item, int worker, Watch* watch) noexcept nogil:
+    cdef Py_ssize_t tiles = (<Call*>context).tiles
+    return work(
+        context, min(item, tiles - 1) if item < DRY_TILES else max(tiles - 1 - item + DRY_TILES, 0), worker, watch
+    )
+
+
+@cython.final
+cdef class Job:
+    """A resize bound to the dtypes, shapes and strides of x and out. It may run on any arrays that share those.
+
+    `formats` has the kind of x and whether its bytes are swapped, and the same for out. `affine` is C-ordered
+    float64: the means, stacked on the scales. `threads` is 0 for the default.
+    """
+
+    def __init__(self, Geometry geometry not None, x, out, formats, affine, int threads):
+        self.prepare(geometry, x, out, formats, affine, threads)
+
+    cdef int prepare(
+        self, Geometry geometry, cnp.ndarray x, cnp.ndarray out, tuple formats, cnp.ndarray affine, int threads
+    ) except -1:
+        cdef Py_ssize_t mean_strides[MAX_DIMS]
+        cdef Operands operands
+        cdef int axis, rank = x.ndim
+        self.settings, self.geometry, self.dtype, self.threads = current_settings, geometry, out.dtype, threads
+        operands.rank, operands.axes, operands.rounds_between = rank, geometry.axes, geometry.rounds_between
+        operands.source_shape, operands.source_strides = <Py_ssize_t*>x.shape, <Py_ssize_t*>x.strides
+        operands.source, operands.target = Format(formats[0], formats[1]), Format(formats[2], formats[3])
+        operands.target_strides, operands.mean_strides = <Py_ssize_t*>out.strides, mean_strides
+        operands.parts, operands.means = cnp.PyArray_ITEMSIZE(x) // size_of(operands.source.kind), NULL
+        operands.scales = NULL
+        if affine is not None:
+            self.affine = affine.ravel()
+            operands.means, operands.scales = &self.affine[0], &self.affine[self.affine.shape[0] // 2]
+            for axis in range(rank):
+                mean_strides[axis] = affine.strides[axis + 1] // 8 if affine.shape[axis + 1] > 1 else 0
+        check(plan(&self.program, &operands, &self.settings.machine, &self.settings.choices, most_workers(threads)))
+        self.layout = <cnp.npy_intp*>take(&self.program.arena, 2 * rank * sizeof(cnp.npy_intp))
+        check(NO_MEMORY if self.layout == NULL else 0)
+        memcpy(self.layout, out.shape, rank * sizeof(cnp.npy_intp))
+        memcpy(self.layout + rank, out.strides, rank * sizeof(cnp.npy_intp))
+        if self.settings.jobs is not None:
+            self.settings.jobs.append(self)
+        return 0
+
+    def __dealloc__(self):
+        release(&self.program.arena)
+
+    def __call__(self, cnp.ndarray x not None, cnp.ndarray out):
+        return self.run(x, out)
+
+    cdef cnp.ndarray run(self, cnp.ndarray x, cnp.ndarray out):
+        cdef const Program* program = &self.program
+        cdef bint dry = self.settings.dry
+        cdef bint shared = program.tables.tiles > 1 and not dry
+        cdef int workers = choose_workers(self.threads, program.outlook.cycles) if shared else 1
+        cdef int opened = 0, status = 0
+        cdef Scratch scratch = take_scratch(workers * workspace_bytes(program) + LINE_BYTES)
+        cdef Call call = Call(align(&scratch.memory[0]), workspace_bytes(program), program.tables.tiles)
+        if out is None:
+            out = new_array(self.dtype, x.ndim, self.layout, self.layout + x.ndim)
+        try:
+            while opened < workers and not status:
+                status = open_workspace(call.scratch + opened * call.workspace_bytes, program, x.data, out.data, dry)
+                opened += 1
+            if dry:
+                status = status or run_items(work_dry, &call, 2 * DRY_TILES, 0, 1)
+            else:
+                status = status or run_items(work, &call, call.tiles, program.outlook.cycles, workers)
+        finally:
+            while opened:
+                opened -= 1
+                close_workspace(call.scratch + opened * call.workspace_bytes)
+        if scratch.memory.shape[0] <= KEPT_SCRATCH_BYTES and len(idle_scratch) < KEPT_SCRATCHES:
+            idle_scratch.append(scratch)
+        check(status)
+        return out
+
+    @property
+    def nbytes(self):
+        """Of its plan and tables."""
+        return self.program.arena.size + (self.affine.shape[0] * 8 if self.program.problem.means != NULL else 0)
+
+    @property
+    def scratch_bytes(self):
+        """For each thread."""
+        return workspace_bytes(&self.program)
+
+    @property
+    def cycles(self):
+        return self.program.outlook.cycles
+
+    @property
+    def steps(self):
+        return [describe_step(&self.program, i) for i in range(self.program.schedule.count)]
+
+    def __repr__(self):
+        cdef const Program* program = &self.program
+        tile = [f"{program.tiling.outputs[d]}/{program.problem.dims[d].outputs}" for d in range(program.problem.rank)]
+        band = f", band {program.tiling.band}" if program.tiling.band_dim >= 0 else ""
+        return f"<Job {' > '.join(self.steps)}, tile {' x '.join(tile)}{band}, {self.cycles:.0f} cycles>"
+
+
+cdef str describe_step(const Program* program, int index):
+    """Such as 'pick-near(1, u8 to word, exact 13)': its dim, its kinds, and its arithmetic."""
+    cdef const Step* step = &program.schedule.steps[index]
+    kinds = "u8 i8 u16 i16 f16 bf16 f32 u32 i32 u64 i64 f64 bool word".split()
+    name = step.owner.name.decode() + "-wide" * step.spans.wide + "-near" * step.spans.near
+    name += "-bytes" * step.spans.byte_weights
+    details = [f"{kinds[<int>step.reads.kind]} to {kinds[<int>step.writes.kind]}"]
+    if step.dim >= 0:
+        arithmetic = ("float", "anchored", "exact", "products", "library", "library")[<int>step.arithmetic.arithmetic]
+        details = [str(step.dim), *details, f"{arithmetic} {step.arithmetic.bits or 8 * size_of(step.arithmetic.work)}"]
+        if index and program.tiling.portions[index].samples < program.tiling.portions[index].ring:
+            details.append(f"ring {program.tiling.portions[index].ring} by {program.tiling.portions[index].samples}")
+    return f"{name}({', '.join(details)})"

@@ -1,0 +1,67 @@
+# From an array's axes to the engine's dims.
+#
+# Dims run from the outermost in the source's memory to the innermost, and kept neighbours are merged, so NCHW,
+# NHWC and Fortran order become one problem. The last two dims make a *row*: its pixels, and the few channels of
+# each pixel, often just one. Channels are never resized.
+
+from fastresize._engine.memory cimport Arena
+from fastresize._engine.sampling cimport FILTER, SAMPLE, Sampling
+from fastresize._kernels.kinds cimport Kind
+
+cdef enum:
+    MAX_DIMS = 67  # NumPy's 64 axes, the parts of an item, and a row's two
+    MAX_CHANNELS = 31  # more channels than this are a row of their own
+
+cdef struct Format:  # of an element
+    Kind kind
+    bint swapped
+
+# A resize, by array axis. Strides are in bytes. `axes`, `means` and `scales` must outlive the plan.
+cdef struct Operands:
+    int rank
+    const Sampling* axes
+    const Py_ssize_t* source_shape  # each axis whole, or only its samples from input_start to input_stop
+    const Py_ssize_t* source_strides
+    const Py_ssize_t* target_strides  # of the outputs wanted, of which there is at least one
+    Format source
+    Format target
+    Py_ssize_t parts  # elements in an item: two in a complex number, many in a string
+    const double* means  # NULL, or to store (value - mean) * scale
+    const double* scales
+    const Py_ssize_t* mean_strides  # of both, in values
+    bint rounds_between  # a library's arithmetic: passes go by their turn, and each stores the source's kind
+
+cdef struct Dim:
+    const Sampling* sampling  # NULL when it is kept
+    Py_ssize_t outputs
+    Py_ssize_t source_stride
+    Py_ssize_t target_stride
+    Py_ssize_t mean_stride
+
+cdef struct Problem:
+    int rank
+    int row  # rank - 2
+    Py_ssize_t channels
+    const Dim* dims
+    Format source
+    Format target
+    const double* means
+    const double* scales
+    bint rounds_between
+    Py_ssize_t source_offset  # bytes from the array's data to each dim's first sample that is read
+    Py_ssize_t target_offset
+    Py_ssize_t source_low  # the bytes that may be read, from there
+    Py_ssize_t source_high
+
+# The axes from outermost to innermost. Those whose stride means nothing keep their place.
+cdef void memory_order(int rank, const Py_ssize_t* lengths, const Py_ssize_t* strides, int* order) noexcept nogil
+
+cdef int pose_problem(Problem* problem, const Operands* operands, Arena* arena) noexcept nogil
+
+
+cdef inline bint is_filtered(const Dim* dim) noexcept nogil:
+    return dim.sampling != NULL and dim.sampling.action == FILTER
+
+
+cdef inline bint is_sampled(const Dim* dim) noexcept nogil:
+    return dim.sampling != NULL and dim.sampling.action == SAMPLE

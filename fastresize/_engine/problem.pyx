@@ -1,0 +1,125 @@
+from libc.stdlib cimport llabs
+
+from fastresize._engine.memory cimport NO_MEMORY, take
+from fastresize._engine.sampling cimport KEEP
+from fastresize._kernels.kinds cimport size_of
+
+
+cdef void memory_order(int rank, const Py_ssize_t* lengths, const Py_ssize_t* strides, int* order) noexcept nogil:
+    cdef int slots[MAX_DIMS]
+    cdef int axis, i, count = 0
+    cdef bint ascending = True
+    for axis in range(rank):
+        order[axis] = axis
+        ascending &= strides[axis] != 0 and (axis == 0 or llabs(strides[axis - 1]) <= llabs(strides[axis]))
+        if lengths[axis] > 1 and strides[axis] != 0:
+            slots[count], i = axis, count
+            while i > 0 and llabs(strides[order[slots[i - 1]]]) < llabs(strides[axis]):
+                order[slots[i]] = order[slots[i - 1]]
+                i -= 1
+            order[slots[i]] = axis
+            count += 1
+    if ascending and count > 1 and order[slots[0]] != slots[0]:  # Fortran order, with its axes of length one
+        for axis in range(rank):
+            order[axis] = rank - 1 - axis
+
+
+cdef inline void reverse_target(Problem* problem, Dim* dim) noexcept nogil:
+    problem.target_offset += (dim.outputs - 1) * dim.target_stride
+    dim.target_stride = -dim.target_stride
+
+
+cdef void reverse_both(Problem* problem, Dim* dim) noexcept nogil:
+    cdef Py_ssize_t moved = (dim.outputs - 1) * dim.source_stride
+    reverse_target(problem, dim)
+    problem.source_offset += moved
+    problem.source_low -= moved
+    problem.source_high -= moved
+    dim.source_stride = -dim.source_stride
+    if dim.mean_stride:
+        problem.means += (dim.outputs - 1) * dim.mean_stride
+        problem.scales += (dim.outputs - 1) * dim.mean_stride
+        dim.mean_stride = -dim.mean_stride
+
+
+cdef Dim read_axis(Problem* problem, const Operands* operands, int axis) noexcept nogil:
+    cdef const Sampling* s = &operands.axes[axis]
+    cdef Dim dim = Dim(NULL, s.outputs, operands.source_strides[axis], operands.target_strides[axis], 0)
+    cdef Py_ssize_t reach = (s.input_stop - s.input_start - 1) * dim.source_stride
+    if s.action != KEEP:
+        dim.sampling = s
+    if operands.means != NULL:
+        dim.mean_stride = operands.mean_strides[axis]
+    if operands.source_shape[axis] == s.length:
+        problem.source_offset += s.input_start * dim.source_stride
+    problem.source_low += min(reach, 0)
+    problem.source_high += max(reach, 0)
+    if s.reverses:
+        reverse_target(problem, &dim)
+    return dim
+
+
+cdef void straighten(Problem* problem, Dim* dims, int rank) noexcept nogil:
+    """Put reversed channels in order on whichever side is smaller, or has to be rearranged anyway."""
+    cdef double shrink = <double>size_of(problem.source.kind) / size_of(problem.target.kind)
+    cdef bint filters = False
+    cdef int d
+    for d in range(rank):
+        if is_filtered(&dims[d]):
+            shrink *= min(dims[d].sampling.step, <double>dims[d].sampling.widest)
+            filters = True
+    for d in range(rank):
+        if filters and dims[d].sampling == NULL and dims[d].source_stride < 0:
+            if shrink > 1 or dims[d].target_stride != size_of(problem.target.kind):
+                reverse_both(problem, &dims[d])
+
+
+cdef inline bint can_merge(const Dim* outer, const Dim* inner) noexcept nogil:
+    return (
+        outer.sampling == NULL and inner.sampling == NULL
+        and outer.source_stride == inner.outputs * inner.source_stride
+        and outer.target_stride == inner.outputs * inner.target_stride
+        and outer.mean_stride == inner.outputs * inner.mean_stride
+    )
+
+
+cdef int merge(Dim* dims, int rank, Dim single) noexcept nogil:
+    """Merge kept dims, and end in a row, with `single` for a dim that is missing. Returns the new rank."""
+    cdef int d, count = 0
+    for d in range(rank):
+        if dims[d].sampling == NULL and dims[d].outputs == 1:
+            continue
+        if count and can_merge(&dims[count - 1], &dims[d]):
+            count -= 1
+            dims[d].outputs *= dims[count].outputs
+        dims[count] = dims[d]
+        count += 1
+    while count < 2 or dims[count - 1].sampling != NULL or dims[count - 1].outputs > MAX_CHANNELS:
+        dims[count] = single
+        count += 1
+    return count
+
+
+cdef int pose_problem(Problem* problem, const Operands* operands, Arena* arena) noexcept nogil:
+    cdef Py_ssize_t lengths[MAX_DIMS]
+    cdef int order[MAX_DIMS]
+    cdef int d, rank = operands.rank
+    cdef Dim single = Dim(NULL, 1, size_of(operands.source.kind), size_of(operands.target.kind), 0)
+    cdef Dim* dims = <Dim*>take(arena, (rank + 2) * sizeof(Dim))
+    if dims == NULL:
+        return NO_MEMORY
+    problem.source, problem.target, problem.rounds_between = operands.source, operands.target, operands.rounds_between
+    problem.means, problem.scales = operands.means, operands.scales
+    problem.source_offset = problem.target_offset = problem.source_low = 0
+    problem.source_high = operands.parts * single.source_stride
+    for d in range(rank):
+        lengths[d] = operands.axes[d].length
+    memory_order(rank, lengths, operands.source_strides, order)
+    for d in range(rank):
+        dims[d] = read_axis(problem, operands, order[d])
+    dims[rank] = single
+    dims[rank].outputs = operands.parts
+    straighten(problem, dims, rank)
+    problem.dims, problem.rank = dims, merge(dims, rank + 1, single)
+    problem.row, problem.channels = problem.rank - 2, dims[problem.rank - 1].outputs
+    return 0

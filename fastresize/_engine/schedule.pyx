@@ -1,0 +1,199 @@
+from fastresize._engine.buffers cimport dense_side, is_dense
+from fastresize._engine.choices cimport FREE
+from fastresize._engine.estimate cimport box_of
+from fastresize._engine.memory cimport NO_MEMORY, take
+from fastresize._engine.problem cimport MAX_DIMS, Dim, Format, Problem, is_filtered, is_sampled
+from fastresize._engine.recipe cimport Pass
+from fastresize._engine.step cimport Box, Owner, Side, Spans, Step
+from fastresize._engine.steps.blending cimport blend_owner
+from fastresize._engine.steps.converting cimport convert_owner, normalize_owner, offset_owner
+from fastresize._engine.steps.moving cimport elements_owner, gather_owner, runs_owner
+from fastresize._engine.steps.picking cimport pick_owner
+from fastresize._engine.steps.piecewise cimport piecewise_owner
+from fastresize._engine.steps.turning cimport turn_owner
+from fastresize._kernels.convert cimport converts
+from fastresize._kernels.kinds cimport I8, U8, Kind
+
+cdef enum RowStep:  # as Choices.row_step
+    BLEND
+    PICK
+    CONVERT_AND_PICK
+    TURN
+    ROW_STEPS
+
+cdef enum:
+    # At most a move and an offset before the passes and two conversions for each, and after them a conversion,
+    # a normalisation, two conversions, an offset and a move.
+    STEPS_AROUND_PASSES = 10
+    STEPS_FOR_PASS = 3
+    FAR_REACH = 1 << 18  # elements under one pixel of the output, from which a row is pulled in portions
+
+cdef struct Chain:  # a schedule in the making
+    Schedule* schedule
+    const Recipe* recipe
+    Side side  # after the steps so far
+    double cycles
+    double extents[MAX_DIMS]  # of the whole job, after those steps
+
+
+cdef inline Side array_side(Format format, Py_ssize_t pixel, Py_ssize_t channel) noexcept nogil:
+    cdef Side side
+    side.kind, side.swapped, side.strides.pixel, side.strides.channel = format.kind, format.swapped, pixel, channel
+    return side
+
+
+cdef inline Step new_step(const Chain* chain, const Owner* owner, Side writes) noexcept nogil:
+    return Step(owner, chain.schedule.count, -1, NULL, chain.side, writes, 1, Spans(False, False, False, 0))
+
+
+cdef void append(Chain* chain, Step step, Box box) noexcept nogil:
+    cdef Schedule* schedule = chain.schedule
+    step.index, chain.side = schedule.count, step.writes
+    chain.cycles += step.owner.cost(schedule, &step, box).cycles + schedule.machine.costs.call
+    schedule.steps[schedule.count] = step
+    schedule.count += 1
+
+
+cdef void add_move(Chain* chain, Side writes) noexcept nogil:
+    cdef const Owner* owners[3]
+    cdef Box box = box_of(chain.schedule.problem, -1, chain.extents, 1)
+    cdef Step step, best
+    cdef double cycles, least = -1
+    cdef int i
+    owners[0], owners[1], owners[2] = runs_owner(), gather_owner(), elements_owner()
+    for i in range(3):
+        step = new_step(chain, owners[i], writes)
+        if step.owner.fit(chain.schedule, &step, box):
+            cycles = 0 if chain.schedule.choices.move == i else step.owner.cost(chain.schedule, &step, box).cycles
+            if least < 0 or cycles < least:
+                best, least = step, cycles
+    append(chain, best, box)
+
+
+cdef inline bint must_sample(const Chain* chain) noexcept nogil:
+    """Only a move can take the samples of a row."""
+    return chain.schedule.count == 0 and is_sampled(&chain.schedule.problem.dims[chain.schedule.problem.row])
+
+
+cdef void make_dense(Chain* chain) noexcept nogil:
+    if must_sample(chain) or not is_dense(chain.schedule.problem, chain.side):
+        add_move(chain, dense_side(chain.schedule.problem, chain.side.kind))
+
+
+cdef void add_elementwise(Chain* chain, const Owner* owner, Kind kind) noexcept nogil:
+    cdef const Problem* problem = chain.schedule.problem
+    make_dense(chain)
+    append(chain, new_step(chain, owner, dense_side(problem, kind)), box_of(problem, -1, chain.extents, 1))
+
+
+cdef void convert_to(Chain* chain, Kind kind) noexcept nogil:
+    if chain.side.kind != kind and not converts(chain.side.kind, kind):
+        add_elementwise(chain, convert_owner(), chain.recipe.work)
+    if chain.side.kind != kind:
+        add_elementwise(chain, convert_owner(), kind)
+
+
+cdef bint add_pass(Chain* chain, const Pass* each, RowStep how, Kind wanted) noexcept nogil:
+    cdef const Problem* problem = chain.schedule.problem
+    cdef Step step = new_step(chain, blend_owner(), dense_side(problem, wanted))
+    cdef double inputs = chain.extents[each.dim]
+    if each.in_pieces or how != BLEND:
+        step.owner = piecewise_owner() if each.in_pieces else turn_owner() if how == TURN else pick_owner()
+    if how == CONVERT_AND_PICK:
+        if is_dense(problem, step.reads) and step.reads.kind == each.source:
+            return False
+        step.reads = dense_side(problem, each.source)
+    step.dim, step.arithmetic, chain.extents[each.dim] = each.dim, each, problem.dims[each.dim].outputs
+    cdef Box box = box_of(problem, each.dim, chain.extents, 1)
+    if not step.owner.fit(chain.schedule, &step, box):
+        return False
+    chain.extents[each.dim] = inputs
+    convert_to(chain, step.reads.kind)
+    if is_dense(problem, step.reads):
+        make_dense(chain)
+    chain.extents[each.dim] = box.outputs
+    append(chain, step, box)
+    return True
+
+
+cdef Kind kind_after(const Chain* chain, int index) noexcept nogil:
+    """What the result of a pass is to become."""
+    cdef const Problem* problem = chain.schedule.problem
+    if problem.rounds_between:
+        return problem.source.kind
+    if index < chain.recipe.count - 1:
+        return chain.recipe.passes[index].target
+    if problem.means != NULL:
+        return chain.recipe.work
+    return U8 if chain.recipe.offset else problem.target.kind
+
+
+cdef void start_chain(Chain* chain) noexcept nogil:
+    cdef const Problem* problem = chain.schedule.problem
+    cdef const Dim* row = &problem.dims[problem.row]
+    cdef int d
+    chain.schedule.count, chain.cycles = 0, 0
+    chain.side = array_side(problem.source, row.source_stride, row[1].source_stride)
+    for d in range(problem.rank):
+        chain.extents[d] = problem.dims[d].outputs
+    for d in range(problem.rank):
+        if is_filtered(&problem.dims[d]):
+            chain.extents[d] = box_of(problem, d, chain.extents, 1).inputs
+
+
+cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
+    """False if the row's pass cannot be run that way."""
+    cdef const Problem* problem = chain.schedule.problem
+    cdef const Dim* row = &problem.dims[problem.row]
+    cdef const Pass* each
+    cdef Side target = array_side(problem.target, row.target_stride, row[1].target_stride)
+    cdef int i
+    start_chain(chain)
+    if chain.recipe.offset:
+        add_elementwise(chain, offset_owner(), U8)
+    for i in range(chain.recipe.count):
+        each = &chain.recipe.passes[i]
+        if not add_pass(chain, each, how if each.dim == problem.row else BLEND, kind_after(chain, i)):
+            return False
+        convert_to(chain, kind_after(chain, i))
+    if problem.means != NULL:
+        convert_to(chain, chain.recipe.work)
+        add_elementwise(chain, normalize_owner(), chain.recipe.work)
+    if chain.recipe.offset:
+        add_elementwise(chain, offset_owner(), I8)
+    convert_to(chain, target.kind)
+    if chain.schedule.count == 0 or not is_dense(problem, target):
+        add_move(chain, target)
+    return True
+
+
+cdef bint reaches_far(const Problem* problem, const Recipe* recipe) noexcept nogil:
+    """Whether the passes up to the row's would hold too much, were they asked for one pixel's samples at once."""
+    cdef double reach = problem.channels
+    cdef int i
+    for i in range(recipe.count):
+        reach *= recipe.passes[i].sampling.max_taps
+        if recipe.passes[i].dim == problem.row:
+            return recipe.passes[i].in_pieces or reach > FAR_REACH
+    return False
+
+
+cdef int choose_steps(Schedule* schedule, const Recipe* recipe, Arena* arena) noexcept nogil:
+    cdef const Problem* problem = schedule.problem
+    cdef Chain chain
+    cdef int how, best = BLEND, built = ROW_STEPS, forced = schedule.choices.row_step
+    cdef double least = -1
+    schedule.steps = <Step*>take(arena, (STEPS_AROUND_PASSES + STEPS_FOR_PASS * recipe.count) * sizeof(Step))
+    if schedule.steps == NULL:
+        return NO_MEMORY
+    schedule.row_in_portions = reaches_far(problem, recipe)
+    chain.schedule, chain.recipe = schedule, recipe
+    if is_filtered(&problem.dims[problem.row]) and not schedule.row_in_portions:
+        for how in range(ROW_STEPS):
+            if forced == FREE or how == forced:
+                built = how if build_chain(&chain, <RowStep>how) else ROW_STEPS
+                if built == how and (least < 0 or chain.cycles < least):
+                    best, least = how, chain.cycles
+    if built != best:
+        build_chain(&chain, <RowStep>best)
+    return 0

@@ -1,0 +1,37 @@
+# A pass as weighted sums of contiguous runs. It can run any pass that is not in pieces.
+#
+# After the first step, its buffer is a ring: it pulls a portion of samples, writes every output that those
+# complete, and pulls again, so samples are made once and used while they are still in cache.
+
+from fastresize._engine.memory cimport Arena
+from fastresize._engine.step cimport Box, Cost, Owner, Schedule, Segment, Step, Tile, View
+from fastresize._engine.taps cimport Taps
+from fastresize._kernels.blend cimport Blend, Output
+from fastresize._kernels.weights cimport Form
+
+cdef const Owner* blend_owner() noexcept nogil
+
+# The rest is for the steps that blend in their own way.
+
+cdef bint fit_blend(const Schedule* schedule, Step* step, Box box) noexcept nogil
+cdef Cost cost_of_blend(const Schedule* schedule, const Step* step, Box box) noexcept nogil
+cdef int tabulate_blend(
+    const Schedule* schedule, const Step* step, Segment* segment, const Taps* taps, Arena* kept, Arena* temporary
+) noexcept nogil
+
+# `following` is the next output, or NULL.
+cdef Output describe_output(Py_ssize_t first, Py_ssize_t count, Form form, const Output* following) noexcept nogil
+
+# The step's arithmetic on `count` outputs of a segment, from `first` on. There is no ring and no prefetch.
+cdef Blend describe_blend(const Step* step, const Segment* segment, Py_ssize_t first, Py_ssize_t count) noexcept nogil
+
+cdef void call_blend(const Blend* blend) noexcept nogil
+
+# Run it on every row of the tile's box.
+cdef void blend_box(Tile* tile, const Step* step, Blend* blend, const View* source, const View* target) noexcept nogil
+
+# From an exact integer sum to the units of what the step writes.
+cdef int shift_of(const Step* step) noexcept nogil
+
+# Whether the pass's weights can take the byte forms.
+cdef bint has_byte_weights(const Schedule* schedule, const Step* step) noexcept nogil

@@ -1,0 +1,198 @@
+from libc.math cimport ceil
+from libc.string cimport memset
+
+from fastresize._engine.buffers cimport dense_side
+from fastresize._engine.choices cimport allows
+from fastresize._engine.flow cimport merge_run, next_rows, open_input, prefetches_source, pull_samples, start_walk
+from fastresize._engine.machine cimport Costs
+from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, take
+from fastresize._engine.problem cimport Problem
+from fastresize._engine.recipe cimport EXACT_SUM, FLOATING, LIBRARY_FLOATS, ROUNDED_PRODUCTS, Pass
+from fastresize._engine.sampling cimport inner_peak
+from fastresize._engine.step cimport Frame, Needs, Portion
+from fastresize._engine.taps cimport form_of, write_terms
+from fastresize._kernels.blend_floats cimport blend_floats, blends_floats
+from fastresize._kernels.blend_integers cimport blend_integers
+from fastresize._kernels.kinds cimport I32, U8, WORD, WORD_BITS, Kind, is_float, size_of
+from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS
+
+cdef enum:
+    PREFETCHED_BYTES = 400 << 10
+    PREFETCHED_SAMPLES = 48  # more than this for one output would leave the cache before they are used
+
+
+cdef bint has_byte_weights(const Schedule* schedule, const Step* step) noexcept nogil:
+    cdef const Pass* each = step.arithmetic
+    return (
+        each.arithmetic == EXACT_SUM and each.bits == BYTE_WEIGHT_BITS and each.sampling.widest <= BYTE_TAPS
+        and allows(schedule.choices.byte_weights, True)
+    )
+
+
+cdef int shift_of(const Step* step) noexcept nogil:
+    return step.arithmetic.bits - (WORD_BITS if step.arithmetic.source == U8 and step.arithmetic.target == WORD else 0)
+
+
+cdef bint fit_blend(const Schedule* schedule, Step* step, Box box) noexcept nogil:
+    """Fold the conversions on either side into the blend, where a kernel can."""
+    cdef const Pass* each = step.arithmetic
+    cdef Kind source = each.source, target = each.target, given = schedule.problem.source.kind
+    if each.arithmetic in (FLOATING, LIBRARY_FLOATS) and blends_floats(step.reads.kind, each.work, target):
+        source = step.reads.kind
+    if each.work == I32:
+        target = U8 if source == WORD and step.writes.kind == U8 else target
+    elif blends_floats(source, each.work, step.writes.kind) and (is_float(step.writes.kind) or not is_float(given)):
+        target = step.writes.kind
+    step.reads, step.writes = dense_side(schedule.problem, source), dense_side(schedule.problem, target)
+    return True
+
+
+cdef double vector_cycles(const Schedule* schedule, const Step* step) noexcept nogil:
+    cdef const Costs* costs = &schedule.machine.costs
+    cdef const Pass* each = step.arithmetic
+    cdef double taps = each.sampling.widest, pairs = (each.sampling.widest + 1) // 2
+    if each.work != I32:
+        return taps * (costs.float_tap + costs.widened_tap * (step.reads.kind != each.work)) + (
+            costs.float_store if step.writes.kind == each.work else costs.narrow_store
+        )
+    if each.arithmetic == ROUNDED_PRODUCTS:
+        return taps * costs.product_tap + costs.integer_store
+    if has_byte_weights(schedule, step):
+        return 4 * pairs * costs.byte_pair + costs.integer_store
+    pairs *= 1.6 if inner_peak(each.sampling) * (1 << each.bits) > 32767 else 1
+    return (2 * pairs * costs.word_pair + costs.integer_store) * (2 if each.source == U8 else 1)
+
+
+cdef Cost cost_of_blend(const Schedule* schedule, const Step* step, Box box) noexcept nogil:
+    cdef const Costs* costs = &schedule.machine.costs
+    cdef const Pass* each = step.arithmetic
+    cdef double lanes = schedule.machine.vector_bytes // size_of(each.source), taps = each.sampling.widest
+    cdef double vectors = ceil(box.run / lanes), rows = box.rows * box.inner / box.run
+    cdef double line = vectors * vector_cycles(schedule, step) + costs.output + costs.part * (box.run < lanes)
+    if taps > 4 or box.run < lanes:
+        line += ceil(vectors / 4) * taps * costs.looped_tap
+    return Cost(rows * (box.outputs * line + costs.row), 0)
+
+
+cdef Needs needs(const Schedule* schedule, const Step* step, const Py_ssize_t* extents) noexcept nogil:
+    return Needs(LINE_BYTES, 0)  # lets a short run be loaded whole
+
+
+cdef Output describe_output(Py_ssize_t first, Py_ssize_t count, Form form, const Output* following) noexcept nogil:
+    cdef bint overlaps = following != NULL and following.form == form and (
+        first <= following.first < first + count <= following.first + following.count
+    )
+    cdef bint repeats = overlaps and following.first == first and following.count == count
+    return Output(first, <int>count, form, overlaps, repeats, (form * 3 + overlaps + repeats) * 5 + min(count, 5) - 1)
+
+
+cdef int tabulate_blend(
+    const Schedule* schedule, const Step* step, Segment* segment, const Taps* taps, Arena* kept, Arena* temporary
+) noexcept nogil:
+    cdef const Pass* each = step.arithmetic
+    cdef bint byte_weights = has_byte_weights(schedule, step)
+    # Byte forms may be read as four taps, and a pair of words may take two terms.
+    cdef Py_ssize_t i, start = 0, pitch = size_of(each.work) * (BYTE_TAPS if byte_weights else (taps.most + 1) & -2)
+    cdef Form form
+    cdef Output* outputs = <Output*>take(kept, taps.outputs * sizeof(Output))
+    cdef char* weights = <char*>take(kept, taps.outputs * pitch)
+    if outputs == NULL or weights == NULL:
+        return NO_MEMORY
+    for i in range(taps.outputs - 1, -1, -1):
+        form = form_of(each, taps.weights + i * taps.columns, taps.count[i], byte_weights)
+        outputs[i] = describe_output(
+            taps.first[i], taps.count[i], form, outputs + i + 1 if i + 1 < taps.outputs else NULL
+        )
+    if each.work == I32:
+        memset(weights, 0, taps.outputs * pitch)
+    for i in range(1, taps.outputs + 1):
+        if i == taps.outputs or outputs[i].form != outputs[start].form:
+            write_terms(taps, start, i, <Form>outputs[start].form, each.work, 1, 0, weights, pitch)
+            start = i
+    segment.taps, segment.weights, segment.weight_pitch = outputs, weights, pitch
+    return 0
+
+
+cdef Blend describe_blend(const Step* step, const Segment* segment, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
+    cdef Blend blend
+    blend.outputs, blend.count = segment.taps + first, count
+    blend.weights, blend.weight_pitch = segment.weights + first * segment.weight_pitch, segment.weight_pitch
+    blend.origin = blend.ring = blend.fetched = 0
+    blend.source, blend.work, blend.target = step.reads.kind, step.arithmetic.work, step.writes.kind
+    blend.shift = shift_of(step)
+    return blend
+
+
+cdef void call_blend(const Blend* blend) noexcept nogil:
+    if blend.work == I32:
+        blend_integers(blend)
+    else:
+        blend_floats(blend)
+
+
+cdef void blend_box(Tile* tile, const Step* step, Blend* blend, const View* source, const View* target) noexcept nogil:
+    blend.source_step, blend.target_step = source.strides[step.dim], target.strides[step.dim]
+    blend.source_end = source.end
+    start_walk(tile, step, source, target, merge_run(tile, step, source, target, step.dim, &blend.run))
+    while next_rows(&tile.walk, &blend.rows):
+        call_blend(blend)
+
+
+cdef int run_on_source(Tile* tile, const Step* step, const View* target) noexcept nogil:
+    cdef const Problem* problem = tile.schedule.problem
+    cdef const Segment* segment = tile.segments[step.dim]
+    cdef Blend blend = describe_blend(step, segment, tile.starts[step.dim], tile.extents[step.dim])
+    cdef View source
+    cdef double fresh = min(step.arithmetic.sampling.step, <double>step.arithmetic.sampling.widest)
+    open_input(tile, step, 0, &source)
+    if step.dim < problem.row and fresh <= PREFETCHED_SAMPLES and prefetches_source(tile.schedule, PREFETCHED_BYTES):
+        blend.fetched = segment.outputs - tile.starts[step.dim]
+    blend_box(tile, step, &blend, &source, target)
+    return 0
+
+
+cdef inline Py_ssize_t end_of(const Output* output) noexcept nogil:
+    return output.first + output.count
+
+
+cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
+    if step.index == 0:
+        return run_on_source(tile, step, target)
+    cdef const Segment* segment = tile.segments[step.dim]
+    cdef Frame* frame = &tile.frames[step.index]
+    cdef Portion portion = tile.tiling.portions[step.index]
+    cdef Py_ssize_t ready, count, done = tile.starts[step.dim], stop = done + tile.extents[step.dim]
+    cdef Py_ssize_t ring = min(portion.ring, segment.held)
+    cdef View source, written = target[0]
+    cdef Blend blend
+    cdef int status = open_input(tile, step, ring, &source)
+    if done == 0:  # otherwise this is the tile's next band, and the ring carries on
+        frame.pulled = frame.lap = 0
+    while done < stop and not status:
+        if frame.pulled < end_of(&segment.taps[done]):
+            frame.lap += ring if frame.pulled - frame.lap == ring else 0
+            count = min(portion.samples, segment.held - frame.pulled)
+            if frame.pulled - frame.lap + count > ring:
+                return DOES_NOT_FIT
+            status = pull_samples(tile, step, &source, frame.pulled - frame.lap, frame.pulled, count)
+            frame.pulled += count
+            continue
+        ready = done
+        while ready < stop and end_of(&segment.taps[ready]) <= frame.pulled:
+            if segment.taps[ready].first < frame.pulled - ring:  # overwritten
+                return DOES_NOT_FIT
+            ready += 1
+        blend = describe_blend(step, segment, done, ready - done)
+        if ring < segment.held:
+            blend.ring, blend.origin = ring, frame.lap - ring
+        blend_box(tile, step, &blend, &source, &written)
+        written.data += (ready - done) * target.strides[step.dim]
+        done = ready
+    return status
+
+
+cdef Owner owner = Owner(b"blend", fit_blend, cost_of_blend, needs, tabulate_blend, run)
+
+
+cdef const Owner* blend_owner() noexcept nogil:
+    return &owner

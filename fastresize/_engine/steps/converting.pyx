@@ -1,0 +1,118 @@
+from libc.math cimport ceil
+
+from fastresize._engine.flow cimport merge_run, next_rows, pull, start_walk
+from fastresize._engine.machine cimport Costs
+from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, times
+from fastresize._engine.problem cimport Dim, Problem
+from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Step, Tile, View
+from fastresize._kernels.convert cimport Convert, Normalize, convert, normalize
+from fastresize._kernels.kinds cimport F32, size_of
+
+
+cdef Cost cost(const Schedule* schedule, const Step* step, Box box) noexcept nogil:
+    cdef const Costs* costs = &schedule.machine.costs
+    cdef double size = max(size_of(step.reads.kind), size_of(step.writes.kind))
+    cdef double vectors = ceil(box.outputs * box.inner * size / schedule.machine.vector_bytes)
+    return Cost(box.rows * (vectors * costs.converted_vector + costs.row), 0)
+
+
+cdef int run_conversion(Tile* tile, const Step* step, const View* target) noexcept nogil:
+    cdef View source
+    cdef Convert arguments
+    cdef int status = pull(tile, step, &source)
+    if status:
+        return status
+    arguments.source, arguments.target, arguments.offset = step.reads.kind, step.writes.kind, step.owner == &offsetting
+    start_walk(tile, step, &source, target, merge_run(tile, step, &source, target, -1, &arguments.run))
+    while next_rows(&tile.walk, &arguments.rows):
+        convert(&arguments)
+    return 0
+
+
+cdef inline Py_ssize_t period_of(const Problem* problem, const Py_ssize_t* extents) noexcept nogil:
+    """The elements after which a row's means repeat."""
+    return times(extents[problem.row], problem.channels) if problem.dims[problem.row].mean_stride else problem.channels
+
+
+cdef inline Py_ssize_t pattern_bytes(
+    const Problem* problem, const Step* step, const Py_ssize_t* extents
+) noexcept nogil:
+    return period_of(problem, extents) * size_of(step.reads.kind) + LINE_BYTES
+
+
+cdef Needs needs_of_normalizing(const Schedule* schedule, const Step* step, const Py_ssize_t* extents) noexcept nogil:
+    return Needs(0, 2 * pattern_bytes(schedule.problem, step, extents))
+
+
+cdef void fill_pattern(
+    const Tile* tile, const Normalize* arguments, const double* values, char* pattern
+) noexcept nogil:
+    """Repeat a row's means or scales for one period and one vector more."""
+    cdef const Dim* row = &tile.schedule.problem.dims[tile.schedule.problem.row]
+    cdef Py_ssize_t i, pixel = 0, channel = 0, channels = tile.schedule.problem.channels
+    cdef double value
+    for i in range(arguments.period + tile.schedule.machine.vector_bytes // size_of(arguments.work)):
+        value = values[pixel * row.mean_stride + channel * row[1].mean_stride]
+        if arguments.work == F32:
+            (<float*>pattern)[i] = <float>value
+        else:
+            (<double*>pattern)[i] = value
+        channel += 1
+        if channel == channels:
+            pixel, channel = pixel + 1 if (pixel + 1) * channels < arguments.period else 0, 0
+
+
+cdef void normalize_from(
+    Tile* tile, const Step* step, Normalize* arguments, int d, View source, View target, Py_ssize_t mean
+) noexcept nogil:
+    """Take the dims from `d` on along which the means vary one index at a time, and walk the others."""
+    cdef const Problem* problem = tile.schedule.problem
+    cdef Py_ssize_t _i, extent
+    while d < problem.row and not (problem.dims[d].mean_stride and tile.extents[d] > 1):
+        d += 1
+    if d == problem.row:
+        fill_pattern(tile, arguments, problem.means + mean, <char*>arguments.means)
+        fill_pattern(tile, arguments, problem.scales + mean, <char*>arguments.scales)
+        start_walk(tile, step, &source, &target, problem.row)
+        while next_rows(&tile.walk, &arguments.rows):
+            normalize(arguments)
+        return
+    extent, tile.extents[d] = tile.extents[d], 1
+    for _i in range(extent):
+        normalize_from(tile, step, arguments, d + 1, source, target, mean)
+        source.data += source.strides[d]
+        target.data += target.strides[d]
+        mean += problem.dims[d].mean_stride
+    tile.extents[d] = extent
+
+
+cdef int run_normalizing(Tile* tile, const Step* step, const View* target) noexcept nogil:
+    cdef const Problem* problem = tile.schedule.problem
+    cdef Py_ssize_t size = pattern_bytes(problem, step, tile.extents)
+    cdef View source
+    cdef Normalize arguments
+    cdef int status = DOES_NOT_FIT if 2 * size > tile.frames[step.index].temp_bytes else pull(tile, step, &source)
+    if status or tile.dry:
+        return status
+    arguments.run, arguments.period = tile.extents[problem.row] * problem.channels, period_of(problem, tile.extents)
+    arguments.work, arguments.means = step.reads.kind, tile.frames[step.index].temp
+    arguments.scales = arguments.means + size
+    normalize_from(tile, step, &arguments, 0, source, target[0], tile.mean_offset)
+    return 0
+
+
+cdef Owner converting = Owner(b"convert", NULL, cost, NULL, NULL, run_conversion)
+cdef Owner offsetting = Owner(b"offset", NULL, cost, NULL, NULL, run_conversion)
+cdef Owner normalizing = Owner(b"normalize", NULL, cost, needs_of_normalizing, NULL, run_normalizing)
+
+
+cdef const Owner* convert_owner() noexcept nogil:
+    return &converting
+
+
+cdef const Owner* offset_owner() noexcept nogil:
+    return &offsetting
+
+
+cdef const Owner* normalize_owner() noexcept nogil:
+    return &normalizing

@@ -1,0 +1,174 @@
+from libc.stdint cimport int32_t
+
+from fastresize._engine.blocks cimport (
+    FARTHEST_TAP, ROW_GROUP, Lanes, Terms, cost_of_picks, cut_blocks, estimate_fill, make_lanes, needs_of_picks,
+    run_picks,
+)
+from fastresize._engine.buffers cimport dense_side
+from fastresize._engine.choices cimport allows
+from fastresize._engine.flow cimport pull
+from fastresize._engine.memory cimport NO_MEMORY, Arena, take
+from fastresize._engine.recipe cimport ANCHORING, Pass
+from fastresize._engine.sampling cimport inner_peak, most_samples
+from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Side, Spans, Step, Tile, View
+from fastresize._engine.steps.blending cimport has_byte_weights, shift_of
+from fastresize._engine.taps cimport Taps, form_of, write_terms
+from fastresize._kernels.kinds cimport BF16, F32, I8, I16, I32, U8, U16, WORD, Kind, size_of
+from fastresize._kernels.pick cimport DOUBLES, INTEGERS, LOOSE_SINGLES, PAIRS, SINGLES, Blocks, Lane, Pick
+from fastresize._kernels.weights cimport COARSE_BYTES, FLOATS, WORDS, Form, count_terms
+
+cdef enum:
+    MOST_TAPS = 256  # beyond this its table, with a weight for every lane, is far too large to pay
+
+
+cdef inline bint is_aligned(Side side) noexcept nogil:
+    return not side.swapped and (side.strides.pixel | side.strides.channel) & 3 == 0
+
+
+cdef bint reads_as_it_lies(const Pass* each, Side side) noexcept nogil:
+    if not 0 < side.strides.pixel <= FARTHEST_TAP // MOST_TAPS or not -64 <= side.strides.channel <= 64:
+        return False
+    if each.work == F32:
+        return side.kind in (U8, I8, U16, I16, BF16, F32)
+    return side.kind == each.source and (each.work == I32 or is_aligned(side))
+
+
+cdef Lane lane_of(const Step* step) noexcept nogil:
+    if step.arithmetic.work != F32:
+        return PAIRS if step.arithmetic.work == I32 else DOUBLES
+    if step.reads.kind == F32 or step.reads.kind == BF16:
+        return SINGLES if step.reads.kind == F32 and is_aligned(step.reads) else LOOSE_SINGLES
+    return INTEGERS
+
+
+cdef inline int spare_bytes(Kind kind) noexcept nogil:
+    """Below an element in its lane: bfloat16 is the top of a float32, and a signed integer needs its sign on top."""
+    return 4 - size_of(kind) if kind in (I8, I16, BF16) else 0
+
+
+cdef inline int rounds_for(const Step* step, Py_ssize_t taps) noexcept nogil:
+    return <int>((taps + 1) >> 1 if step.arithmetic.work == I32 else taps)
+
+
+cdef inline int tap_bytes(const Step* step) noexcept nogil:
+    return <int>step.reads.strides.pixel * (2 if step.arithmetic.work == I32 else 1)
+
+
+cdef Lanes lanes_for(const Step* step, Py_ssize_t taps) noexcept nogil:
+    cdef Side side = step.reads
+    cdef Lanes lanes
+    if step.arithmetic.work == I32:
+        lanes = make_lanes(2 if step.spans.byte_weights else 4, size_of(side.kind), False, 0, side.strides.pixel)
+    else:
+        lanes = make_lanes(size_of(step.arithmetic.work), size_of(side.kind), side.swapped, spare_bytes(side.kind), 0)
+    lanes.reach += (rounds_for(step, taps) - 1) * tap_bytes(step) * step.spans.near
+    return lanes
+
+
+cdef Cost cost(const Schedule* schedule, const Step* step, Box box) noexcept nogil:
+    cdef const Pass* each = step.arithmetic
+    cdef double rounds = rounds_for(step, each.sampling.widest), terms = rounds
+    cdef int parts = 2 if each.work == I32 and not step.spans.byte_weights else 1
+    cdef int width = 2 if step.spans.byte_weights else size_of(each.work)
+    if step.spans.byte_weights or parts == 2 and inner_peak(each.sampling) * (1 << each.bits) > 32767:
+        terms *= 2
+    cdef double shuffles = rounds * (2 if lane_of(step) == INTEGERS else 1)
+    return cost_of_picks(schedule.machine, step, box, width, parts, 1 if step.spans.near else rounds, shuffles, terms)
+
+
+cdef bint may_use(const Schedule* schedule, const Step* step, Spans spans) noexcept nogil:
+    cdef int rounds = rounds_for(step, step.arithmetic.sampling.widest)
+    cdef bint unrolled = rounds == 2 or rounds == 4 and step.arithmetic.work != I32
+    return (
+        (not spans.wide or schedule.machine.wide_sums) and allows(schedule.choices.wide, spans.wide)
+        and (not spans.near or rounds > 1 and (unrolled or schedule.machine.wide_sums))
+        and allows(schedule.choices.near, spans.near)
+        and (not spans.byte_weights or has_byte_weights(schedule, step))
+        and (spans.byte_weights or schedule.choices.byte_weights != 1 or not has_byte_weights(schedule, step))
+    )
+
+
+cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
+    cdef const Pass* each = step.arithmetic
+    cdef Spans best = Spans(False, False, False, 0)
+    cdef double cycles, least = 0
+    cdef int variant
+    if each.arithmetic == ANCHORING or each.sampling.max_taps > MOST_TAPS:
+        return False
+    if not reads_as_it_lies(each, step.reads):
+        step.reads = dense_side(schedule.problem, step.reads.kind)
+    if not reads_as_it_lies(each, step.reads):
+        step.reads = dense_side(schedule.problem, each.source)
+    step.writes = dense_side(schedule.problem, U8 if each.source == WORD and step.writes.kind == U8 else each.target)
+    for variant in range(8):
+        step.spans = Spans(variant & 1, variant >> 1 & 1, variant >> 2, 0)
+        if may_use(schedule, step, step.spans):
+            step.spans.fill = estimate_fill(
+                schedule.machine, step, lanes_for(step, each.sampling.widest), <int>schedule.problem.channels,
+                each.sampling.step,
+            )
+        if step.spans.fill:
+            cycles = cost(schedule, step, box).cycles
+            if not best.fill or cycles < least:
+                best, least = step.spans, cycles
+    step.spans, step.row_group = best, ROW_GROUP
+    return best.fill > 0
+
+
+cdef Needs needs(const Schedule* schedule, const Step* step, const Py_ssize_t* extents) noexcept nogil:
+    cdef Py_ssize_t held = most_samples(step.arithmetic.sampling, extents[step.dim])
+    return needs_of_picks(schedule, step, held + step.arithmetic.sampling.max_taps + 1)
+
+
+cdef Form common_form(const Step* step, const Taps* taps) noexcept nogil:
+    cdef Form form = COARSE_BYTES if step.spans.byte_weights else WORDS
+    cdef Py_ssize_t i
+    if step.arithmetic.work != I32:
+        return FLOATS  # the kernel skips zeros by itself
+    for i in range(taps.outputs):
+        form = max(
+            form, form_of(step.arithmetic, taps.weights + i * taps.columns, taps.count[i], step.spans.byte_weights)
+        )
+    return form
+
+
+cdef int tabulate(
+    const Schedule* schedule, const Step* step, Segment* segment, const Taps* taps, Arena* kept, Arena* temporary
+) noexcept nogil:
+    cdef Form form = common_form(step, taps)
+    cdef int channel, channels = <int>schedule.problem.channels, count = <int>count_terms(form, taps.most)
+    cdef Py_ssize_t i, pitch = count * size_of(step.arithmetic.work)
+    cdef Py_ssize_t pixel_stride = step.reads.strides.pixel, channel_stride = step.reads.strides.channel
+    cdef Blocks* blocks = <Blocks*>take(kept, sizeof(Blocks))
+    cdef int32_t* sources = <int32_t*>take(temporary, taps.outputs * channels * sizeof(int32_t))
+    cdef char* terms = <char*>take(temporary, taps.outputs * pitch)
+    cdef double scale = 1.0 / (1 << 8 * spare_bytes(step.reads.kind)) if lane_of(step) == INTEGERS else 1
+    if blocks == NULL or sources == NULL or terms == NULL:
+        return NO_MEMORY
+    write_terms(taps, 0, taps.outputs, form, step.arithmetic.work, scale, taps.most, terms, pitch)
+    for channel in range(channels):
+        for i in range(taps.outputs):
+            sources[i * channels + channel] = <int32_t>(taps.first[i] * pixel_stride + channel * channel_stride)
+    blocks.lane, blocks.form, blocks.wide, blocks.near = lane_of(step), form, step.spans.wide, step.spans.near
+    blocks.rounds, blocks.tap_bytes, segment.pass_blocks = rounds_for(step, taps.most), tap_bytes(step), blocks
+    return cut_blocks(
+        blocks, schedule.machine, sources, taps.outputs * channels, lanes_for(step, taps.most),
+        Terms(terms, count, channels), size_of(step.writes.kind), kept,
+    )
+
+
+cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
+    cdef const Segment* segment = tile.segments[step.dim]
+    cdef View source
+    cdef Pick pick
+    pick.blocks = segment.pass_blocks[0]
+    pick.writable = max(target.row_room, segment.outputs * step.writes.strides.pixel)
+    pick.target, pick.shift, pick.from_words = step.writes.kind, shift_of(step), step.reads.kind == WORD
+    return pull(tile, step, &source) or run_picks(tile, step, &pick, source, target[0])
+
+
+cdef Owner owner = Owner(b"pick", fit, cost, needs, tabulate, run)
+
+
+cdef const Owner* pick_owner() noexcept nogil:
+    return &owner

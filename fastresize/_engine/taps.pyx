@@ -1,0 +1,183 @@
+from libc.math cimport copysign, fabs
+from libc.stdint cimport INT16_MAX, int64_t, uint32_t
+
+from fastresize._engine.recipe cimport ANCHORING, APPORTIONED_TAPS, LIBRARY_FLOATS, LIBRARY_SUM, ROUNDED_PRODUCTS
+from fastresize._kernels.kinds cimport F32, I32
+from fastresize._kernels.weights cimport (
+    ANCHORED, COARSE_BYTES, FINE_BITS, FINE_BYTES, FLOATS, FLOATS_WITH_ZEROS, PRODUCTS, SPLIT_BITS, SPLIT_WORDS, WORDS,
+    BYTE_TAPS, BYTE_WEIGHT_BITS, takes_pairs, terms_in_pair,
+)
+
+cdef double TRACE = 2.0**-60  # stands for a weight below the grid: it passes NaN and infinity on, and moves no sum
+
+
+cdef inline int64_t nearest(double x) noexcept nogil:
+    return <int64_t>(x + copysign(0.5, x))
+
+
+cdef inline void apportion(const double* shares, int count, double scale, int total, int* wholes) noexcept nogil:
+    """Round the shares, times `scale`, to whole numbers that add up to `total`, moving those that mind least."""
+    cdef int k, best, sign
+    for k in range(count):
+        wholes[k] = <int>nearest(shares[k] * scale)
+        total -= wholes[k]
+    while total:
+        best, sign = 0, 1 if total > 0 else -1
+        for k in range(1, count):
+            if sign * (shares[k] * scale - wholes[k]) > sign * (shares[best] * scale - wholes[best]):
+                best = k
+        wholes[best] += sign
+        total -= sign
+
+
+cdef inline void round_running(double* weights, Py_ssize_t count, double one, bint to_grid) noexcept nogil:
+    """Rounding the running sum keeps the total, and keeps every partial sum on the grid."""
+    cdef double running = 0, unit = 1 / one
+    cdef int64_t reached, given = 0
+    cdef Py_ssize_t k
+    for k in range(count):
+        running += weights[k]
+        reached = nearest(running * one) if k < count - 1 else <int64_t>one
+        if not to_grid:
+            weights[k] = reached - given
+        elif (reached - given) * weights[k] > 0:
+            weights[k] = (reached - given) * unit
+        elif weights[k] != 0:
+            weights[k] = copysign(TRACE, weights[k])
+        given = reached
+
+
+cdef inline double grid_of(const Pass* arithmetic, const double* weights, Py_ssize_t count) noexcept nogil:
+    """The finest grid on which the working type holds every partial sum of the weights."""
+    cdef double one = 2.0**24 if arithmetic.work == F32 else 2.0**53, gain = arithmetic.sampling.gain
+    cdef Py_ssize_t k
+    if gain > 2:
+        gain = 0
+        for k in range(count):
+            gain += fabs(weights[k])
+    while gain > 1 and one > 1:
+        gain, one = gain / 2, one / 2
+    return one
+
+
+cdef inline void round_output(const Pass* arithmetic, double* weights, Py_ssize_t count) noexcept nogil:
+    cdef int wholes[APPORTIONED_TAPS]
+    cdef int one = 1 << arithmetic.bits
+    cdef Py_ssize_t k
+    if arithmetic.arithmetic == LIBRARY_FLOATS:
+        for k in range(count):
+            weights[k] *= 1 + 2.0**-44
+    elif arithmetic.work != I32:
+        round_running(weights, count, grid_of(arithmetic, weights, count), True)
+    elif arithmetic.arithmetic == LIBRARY_SUM:
+        for k in range(count):
+            weights[k] = nearest(weights[k] * one)
+    elif count > APPORTIONED_TAPS:
+        round_running(weights, count, one, False)
+    else:
+        apportion(weights, <int>count, one, one, wholes)
+        for k in range(count):
+            weights[k] = wholes[k]
+
+
+cdef void round_weights(const Pass* arithmetic, const Taps* taps) noexcept nogil:
+    cdef Pass own = arithmetic[0]  # a copy that no store can alias
+    cdef Py_ssize_t i
+    for i in range(taps.outputs):
+        if taps.count[i] == 2:  # unrolled, which takes a third off the tables of a linear resize
+            round_output(&own, taps.weights + i * taps.columns, 2)
+        else:
+            round_output(&own, taps.weights + i * taps.columns, taps.count[i])
+
+
+cdef Form form_of(const Pass* arithmetic, const double* weights, Py_ssize_t count, bint byte_weights) noexcept nogil:
+    cdef double low = 0, high = 0
+    cdef Py_ssize_t k
+    cdef int fine = 0
+    if arithmetic.arithmetic == ANCHORING:
+        return ANCHORED
+    if arithmetic.work != I32:
+        for k in range(count):
+            if weights[k] == 0:
+                return FLOATS_WITH_ZEROS
+        return FLOATS
+    if byte_weights:
+        for k in range(count):
+            fine |= <int>weights[k] & ((1 << FINE_BITS) - 1)
+        return FINE_BYTES if fine else COARSE_BYTES
+    for k in range(count):
+        low, high = min(low, weights[k]), max(high, weights[k])
+    if arithmetic.arithmetic == ROUNDED_PRODUCTS and 2 * high <= 1 << 15 and -2 * low < 1 << 15:
+        return PRODUCTS
+    return WORDS if max(high, -low) <= INT16_MAX else SPLIT_WORDS
+
+
+cdef inline uint32_t two_words(int a, int b) noexcept nogil:
+    return (<uint32_t>a & 0xFFFF) | <uint32_t>b << 16
+
+
+cdef inline uint32_t two_bytes(int a, int b) noexcept nogil:
+    return ((<uint32_t>a & 0xFF) | (<uint32_t>b & 0xFF) << 8) * 0x10001
+
+
+cdef inline void write_bytes(const double* weights, int count, int padded, Form form, uint32_t* terms) noexcept nogil:
+    """The coarse weights add up to one, so the remainders add up to zero, and those of one sign to at most 128."""
+    cdef int coarse[BYTE_TAPS]
+    cdef int fine[BYTE_TAPS]
+    cdef int k
+    apportion(weights, count, 1.0 / (1 << FINE_BITS), 1 << (BYTE_WEIGHT_BITS - FINE_BITS), coarse)
+    for k in range(BYTE_TAPS):
+        coarse[k] = coarse[k] if k < count else 0
+        fine[k] = <int>weights[k] - coarse[k] * (1 << FINE_BITS) if k < count else 0
+    for k in range((padded + 1) >> 1):
+        terms[k * terms_in_pair(form)] = two_bytes(coarse[2 * k], coarse[2 * k + 1])
+        if form == FINE_BYTES:
+            terms[2 * k + 1] = two_bytes(fine[2 * k], fine[2 * k + 1])
+
+
+cdef inline void write_words(
+    const double* weights, Py_ssize_t count, Py_ssize_t padded, Form form, uint32_t* terms
+) noexcept nogil:
+    cdef Py_ssize_t k
+    cdef int a, b, rest = (1 << SPLIT_BITS) - 1
+    for k in range((padded + 1) >> 1):
+        a, b = <int>weights[2 * k] if 2 * k < count else 0, <int>weights[2 * k + 1] if 2 * k + 1 < count else 0
+        if form == WORDS:
+            terms[k] = two_words(a, b)
+        else:
+            terms[2 * k], terms[2 * k + 1] = two_words(a >> SPLIT_BITS, b >> SPLIT_BITS), two_words(a & rest, b & rest)
+
+
+cdef inline void write_output(
+    const double* weights, Py_ssize_t count, Py_ssize_t padded, Form form, Kind work, double scale, char* terms
+) noexcept nogil:
+    cdef Py_ssize_t k
+    cdef double weight
+    if form == COARSE_BYTES or form == FINE_BYTES:
+        write_bytes(weights, <int>count, <int>padded, form, <uint32_t*>terms)
+        return
+    if takes_pairs(form):
+        write_words(weights, count, padded, form, <uint32_t*>terms)
+        return
+    for k in range(padded):
+        weight = weights[k] * scale if k < count and weights[k] != 0 else -0.0
+        if form == PRODUCTS:
+            (<uint32_t*>terms)[k] = two_words(-2 * <int>weight, -2 * <int>weight)
+        elif work == F32:
+            (<float*>terms)[k] = <float>weight
+        else:
+            (<double*>terms)[k] = weight
+
+
+cdef void write_terms(
+    const Taps* taps, Py_ssize_t start, Py_ssize_t stop, Form form, Kind work, double scale, Py_ssize_t padded,
+    char* terms, Py_ssize_t pitch,
+) noexcept nogil:
+    cdef Taps own = taps[0]  # a copy that no store can alias
+    cdef Py_ssize_t i, count
+    for i in range(start, stop):
+        count = own.count[i]
+        if count == 2 and padded <= 2:  # unrolled, as in round_weights
+            write_output(own.weights + i * own.columns, 2, 2, form, work, scale, terms + i * pitch)
+        else:
+            write_output(own.weights + i * own.columns, count, padded or count, form, work, scale, terms + i * pitch)

@@ -1,1 +1,0 @@
-include "module.pxi"

@@ -1,2 +1,0 @@
-kernels: object
-primitives: str

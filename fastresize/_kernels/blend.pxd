@@ -1,0 +1,31 @@
+# The arguments of a blend: weighted sums of contiguous runs. It serves every axis but the innermost, pixels of
+# many channels, and turned rows. blend_floats and blend_integers are its two kernels.
+
+from fastresize._kernels.kinds cimport Kind
+from fastresize._kernels.rows cimport Rows
+
+cdef struct Output:  # the weighted sum of `count` consecutive samples
+    Py_ssize_t first
+    int count
+    unsigned char form  # of its weights; see weights.pxd
+    unsigned char overlaps  # the next output has this form, and its taps start among these and end no sooner
+    unsigned char repeats  # it even has the same taps
+    unsigned char sort  # equal if those three are, and the counts are equal or both above 4
+
+cdef struct Blend:
+    Rows rows  # each is blended alone
+    const Output* outputs
+    Py_ssize_t count  # of those
+    const char* weights  # whatever an output's terms leave of its pitch is zero
+    Py_ssize_t weight_pitch  # bytes for each output
+    Py_ssize_t run  # contiguous elements in a sample
+    Py_ssize_t source_step  # bytes from one sample to the next
+    Py_ssize_t target_step
+    Py_ssize_t origin  # the sample at a row's source pointer
+    Py_ssize_t ring  # samples after which the source wraps to that pointer; 0 if it does not
+    const char* source_end  # a run shorter than a vector is loaded whole, if that stays below this
+    Py_ssize_t fetched  # outputs, perhaps more than `count`, whose samples are prefetched in turn; origin must be 0
+    Kind source
+    Kind work  # F32, F64, or I32 for integer sums
+    Kind target
+    int shift  # from an integer sum to the target's units

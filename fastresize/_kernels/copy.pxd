@@ -1,0 +1,20 @@
+# Copies that need no table: contiguous runs, and single elements of rows that are too scattered for a pick.
+
+from fastresize._kernels.rows cimport Rows
+
+cdef struct Strides:  # in bytes, within a row
+    Py_ssize_t pixel
+    Py_ssize_t channel
+
+cdef struct Elements:
+    Rows rows
+    Py_ssize_t pixels
+    Py_ssize_t channels
+    const Py_ssize_t* samples  # which source pixel each target pixel takes; NULL for all, in order
+    Strides source
+    Strides target
+    int size
+    bint swaps  # the bytes of each element
+
+cdef void copy_runs(const Rows* rows, Py_ssize_t size) noexcept nogil
+cdef void copy_elements(const Elements* arguments) noexcept nogil

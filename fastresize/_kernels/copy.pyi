@@ -1,0 +1,1 @@
+PRIMITIVES: str  # the header in vector/ that the kernels were built on

@@ -1,0 +1,55 @@
+# Picks: the innermost axis at short reach, nearest, and rows in odd layouts.
+#
+# A row is cut into *blocks*. In a block, each group of a vector loads its own span of the source row and shuffles
+# that into place, once for each tap or pair of taps. The shuffle also widens, swaps and skips bytes, so a pick
+# reads strided, reversed-channel and byte-swapped pixels as they lie.
+
+from libc.stdint cimport int32_t
+
+from fastresize._kernels.kinds cimport Kind
+from fastresize._kernels.rows cimport Rows
+from fastresize._kernels.weights cimport SPLIT_WORDS, WORDS, Form
+
+cdef enum Lane:  # what a shuffle yields
+    RAW_BYTES  # to be stored as they are, like RAW_LANES
+    RAW_LANES
+    SINGLES  # aligned float32
+    LOOSE_SINGLES  # the bits of float32 from any bytes: bfloat16, or swapped or unaligned float32
+    INTEGERS  # int32, to be converted to float32
+    DOUBLES  # aligned float64
+    PAIRS  # a sample and the next, as bytes or words, for an integer form of weights
+
+cdef struct Blocks:
+    Py_ssize_t count
+    const int32_t* offsets  # of each group's span from `origin`: for each block, part and group
+    const char* vectors  # for each block and part: the index, and then a vector for each term of weights
+    const char* order  # with two parts: the shuffle that puts their packed lanes in order
+    Py_ssize_t origin  # bytes from a row's first element to its lowest span
+    Py_ssize_t reach  # bytes from there to the end of the last span
+    int advance  # target bytes from each group. A whole group is stored, and the next overwrites the excess.
+    int rounds  # taps, or pairs of them
+    int tap_bytes  # from one round's samples to the next's
+    Lane lane
+    Form form
+    bint wide  # spans are twice as long
+    bint near  # one span holds every tap, so the index moves and not the span
+
+cdef struct Pick:
+    Rows rows  # the source points at `origin`
+    Blocks blocks
+    Py_ssize_t writable  # bytes of a target row that may be written
+    size_t last_safe  # a source row that starts after this address would be read past the array's end,
+    size_t to_copy  # so it is read this much further on, from a padded copy
+    Py_ssize_t ahead  # bytes from a row to the one that it prefetches, or 0
+    Kind target  # of PAIRS: WORD or U8
+    int shift  # as in a blend
+    bint from_words
+    bint repeats  # rows.samples often takes a row again. A raw pick then goes row by row, and copies those.
+
+
+cdef inline int parts_in_block(Lane lane, Form form) noexcept nogil:
+    """Sums of words are 32 bits wide, so two vectors of them are packed into one."""
+    return 2 if lane == PAIRS and (form == WORDS or form == SPLIT_WORDS) else 1
+
+
+cdef void pick(const Pick* arguments) noexcept nogil

@@ -1,0 +1,262 @@
+# The arithmetic of a blend: a few vectors of one output, in each form of weights.
+
+from libc.stdint cimport INT32_MIN, INT64_MIN, int32_t, int64_t
+from libc.string cimport memcpy
+
+from fastresize._kernels.kinds cimport F32, F64, U8, WORD, Kind, size_of
+from fastresize._kernels.lanes cimport lanes_of, load, multiply, multiply_add, neutral, read, store, subtract, write
+from fastresize._kernels.vector cimport (
+    VECTOR_BYTES, v_add_i16, v_hold, v_i32_to_f32, v_madd_f64, v_mul_f32, v_mul_round_i16, v_order_packed, v_pack_u8,
+    v_splat_f64, v_splat_i32, v_sub_i16, v_zip_high, v_zip_low, v_zip_units, vec,
+)
+from fastresize._kernels.weights cimport (
+    ANCHORED, COARSE_BYTES, FINE_BYTES, FLOATS_WITH_ZEROS, Form, terms_in_pair,
+)
+from fastresize._kernels.words cimport Sum, add_pair, finish_sum, round_words, shift_and_pack, start_sum
+
+cdef enum:
+    HELD_TAPS = 4
+
+cdef struct Mix:  # the compile-time part of a blend
+    Kind source
+    Kind work
+    Kind target
+    Form form
+    int held  # the tap count, when weights and pointers stay in registers; otherwise 0
+    int outputs  # 2 for twins: the next output overlaps this one, and shares its loads and their widening
+    bint wraps  # the taps may pass the end of a ring
+    bint is_short  # the run is less than a vector
+
+cdef struct Line:  # one output's run, or twins'. Taps are counted from the first output's first.
+    const char* tap[HELD_TAPS]  # only the first, unless they are held
+    vec term[2][HELD_TAPS]
+    const char* weights[2]  # of tap 0; for a twin that is before its first
+    Py_ssize_t taps  # the first output's end before this one,
+    Py_ssize_t lag  # the twin's start at this one,
+    Py_ssize_t reach  # and the last output's end before this one
+    int shift
+    Py_ssize_t step
+    const char* ring_start
+    const char* ring_end
+    char* target[2]
+
+cdef struct Chunk:  # the vectors of a line that are summed together
+    Py_ssize_t at  # the first element
+    int vectors
+    Py_ssize_t loaded  # elements in each vector; fewer than fill it only in a chunk of one
+    Py_ssize_t stored  # elements in all
+
+
+cdef inline const char* next_tap(Mix mix, const Line* line, const char* tap) noexcept nogil:
+    tap += line.step
+    return line.ring_start if mix.wraps and tap == line.ring_end else tap
+
+
+cdef inline vec load_term(Mix mix, const Line* line, int output, Py_ssize_t k) noexcept nogil:
+    cdef int32_t bits
+    if mix.work == F64:
+        return v_splat_f64((<const double*>line.weights[output])[k])
+    memcpy(&bits, line.weights[output] + 4 * k, 4)  # a twin's pairs may start halfway through a term
+    return v_splat_i32(bits)
+
+
+cdef inline vec term(Mix mix, const Line* line, int output, Py_ssize_t k) noexcept nogil:
+    return line.term[output][k] if mix.held else load_term(mix, line, output, k)
+
+
+cdef inline bint is_skipped(Mix mix, const Line* line, Py_ssize_t k) noexcept nogil:
+    if mix.form != FLOATS_WITH_ZEROS and mix.form != ANCHORED:
+        return False
+    if mix.work == F64:
+        return (<const int64_t*>line.weights[0])[k] == INT64_MIN
+    return (<const int32_t*>line.weights[0])[k] == INT32_MIN
+
+
+cdef inline vec load_tap(Mix mix, const char* tap, Chunk chunk, int v) noexcept nogil:
+    tap += (chunk.at + v * lanes_of(mix.work)) * size_of(mix.source)
+    cdef vec x = load(mix.work, mix.source, tap, chunk.loaded)
+    return v_hold(x) if mix.outputs == 2 else x
+
+
+cdef inline const char* add_taps(
+    Mix mix, const Line* line, Chunk chunk, vec* total, const char* tap, Py_ssize_t start, Py_ssize_t stop,
+    int first_output, int last_output,
+) noexcept nogil:
+    """Add a range of taps, the first of them at `tap`, to a range of outputs. Returns the next tap."""
+    cdef vec x
+    cdef vec w[2]
+    cdef Py_ssize_t k
+    cdef int v, output, at
+    for k in range(start, stop):
+        for output in range(first_output, last_output + 1):
+            w[output] = term(mix, line, output, k)
+        for v in range(0 if is_skipped(mix, line, k) else chunk.vectors):
+            x = load_tap(mix, line.tap[k] if mix.held else tap, chunk, v)
+            if mix.form == ANCHORED:
+                x = subtract(mix.work, x, load_tap(mix, line.tap[0], chunk, v))
+            for output in range(first_output, last_output + 1):
+                at = output * chunk.vectors + v
+                if mix.held and k == 0:
+                    total[at] = multiply(mix.work, x, w[output])
+                else:
+                    total[at] = multiply_add(mix.work, total[at], x, w[output])
+        tap = next_tap(mix, line, tap)
+    return tap
+
+
+cdef inline void sum_floats(Mix mix, const Line* line, Chunk chunk) noexcept nogil:
+    cdef vec total[8]
+    cdef const char* tap = line.tap[0]
+    cdef int v, output
+    for v in range(chunk.vectors * mix.outputs):
+        total[v] = neutral(mix.work)
+    if mix.held or mix.outputs == 1:
+        add_taps(mix, line, chunk, total, tap, 0, mix.held or line.taps, 0, mix.outputs - 1)
+    else:
+        tap = add_taps(mix, line, chunk, total, tap, 0, line.lag, 0, 0)
+        tap = add_taps(mix, line, chunk, total, tap, line.lag, line.taps, 0, 1)
+        add_taps(mix, line, chunk, total, tap, line.taps, line.reach, 1, 1)
+    for v in range(chunk.vectors * (mix.form == ANCHORED)):
+        total[v] = v_madd_f64(total[v], load_tap(mix, line.tap[0], chunk, v), v_splat_f64(1))
+    for output in range(mix.outputs):
+        store(
+            mix.work, mix.target, line.target[output] + chunk.at * size_of(mix.target), total + output * chunk.vectors,
+            chunk.vectors, chunk.stored,
+        )
+
+
+cdef inline vec read_tap(Mix mix, const char* tap, Chunk chunk, int v) noexcept nogil:
+    cdef int size = size_of(mix.source)
+    return read(tap + chunk.at * size + v * VECTOR_BYTES, chunk.loaded * size, VECTOR_BYTES)
+
+
+cdef inline void store_words(Mix mix, char* target, Chunk chunk, vec* words, bint negated) noexcept nogil:
+    """Store the sums of a WORD source."""
+    cdef int v, packed = min(chunk.vectors, 2)
+    target += chunk.at * size_of(mix.target)
+    if mix.target == WORD:
+        for v in range(chunk.vectors * negated):
+            words[v] = v_sub_i16(v_splat_i32(0), words[v])
+        write(target, words, chunk.vectors, 2 * chunk.stored, VECTOR_BYTES)
+        return
+    for v in range(chunk.vectors // packed):
+        words[v] = v_order_packed(
+            v_pack_u8(round_words(words[packed * v], negated), round_words(words[packed * v + packed - 1], negated))
+        )
+    write(target, words, chunk.vectors // packed, chunk.stored, packed * VECTOR_BYTES // 2)
+
+
+cdef inline void sum_products(Mix mix, const Line* line, Chunk chunk) noexcept nogil:
+    cdef vec total[4]
+    cdef vec w
+    cdef const char* tap = line.tap[0]
+    cdef Py_ssize_t k
+    cdef int v
+    for v in range(chunk.vectors):
+        total[v] = v_splat_i32(0)
+    for k in range(mix.held or line.taps):
+        w = term(mix, line, 0, k)
+        for v in range(chunk.vectors):
+            total[v] = v_add_i16(
+                total[v], v_mul_round_i16(read_tap(mix, line.tap[k] if mix.held else tap, chunk, v), w)
+            )
+        tap = next_tap(mix, line, tap)
+    store_words(mix, line.target[0], chunk, total, True)
+
+
+cdef inline int sums_in_vector(Mix mix) noexcept nogil:
+    """The vectors of sums that one vector of the source spreads over."""
+    return 4 if mix.source == U8 and mix.form != COARSE_BYTES and mix.form != FINE_BYTES else 2
+
+
+cdef inline void add_rows(
+    Mix mix, const Line* line, Chunk chunk, Sum* total, const char* upper, const char* lower, Py_ssize_t pair,
+    int first_output, int last_output,
+) noexcept nogil:
+    """Add one pair of taps to a range of outputs."""
+    cdef vec a, b, pairs
+    cdef vec main[2]
+    cdef vec rest[2]
+    cdef int v, part, output, at, spread = sums_in_vector(mix), terms = terms_in_pair(mix.form)
+    cdef int size = size_of(mix.source)
+    for output in range(first_output, last_output + 1):
+        main[output] = term(mix, line, output, pair * terms)
+        rest[output] = term(mix, line, output, pair * terms + terms - 1)
+    for v in range(chunk.vectors):
+        a, b = v_hold(read_tap(mix, upper, chunk, v)), v_hold(read_tap(mix, lower, chunk, v))
+        for part in range(spread):
+            pairs = v_zip_high(a, b, size) if 2 * part >= spread else v_zip_low(a, b, size)
+            if spread == 4:
+                pairs = v_zip_high(pairs, v_splat_i32(0), 1) if part & 1 else v_zip_low(pairs, v_splat_i32(0), 1)
+            for output in range(first_output, last_output + 1):
+                at = (output * chunk.vectors + v) * spread + part
+                total[at] = add_pair(mix.form, total[at], pairs, main[output], rest[output])
+
+
+cdef inline const char* add_pairs(
+    Mix mix, const Line* line, Chunk chunk, Sum* total, const char* tap, Py_ssize_t start, Py_ssize_t stop,
+    int first_output, int last_output,
+) noexcept nogil:
+    """As add_taps, for a range of pairs."""
+    cdef const char* lower
+    cdef Py_ssize_t pair
+    for pair in range(start, stop):
+        lower = line.tap[2 * pair + 1] if mix.held else next_tap(mix, line, tap)
+        add_rows(
+            mix, line, chunk, total, line.tap[2 * pair] if mix.held else tap, lower, pair, first_output, last_output
+        )
+        tap = next_tap(mix, line, lower)
+    return tap
+
+
+cdef inline void store_byte_sums(Mix mix, char* target, Chunk chunk, int v, vec* sums, int shift) noexcept nogil:
+    """Store what became of one vector of a U8 source."""
+    cdef int i, size = size_of(mix.target)
+    if mix.target == F32:
+        v_zip_units(&sums[0], &sums[2])
+        v_zip_units(&sums[1], &sums[3])
+        v_zip_units(&sums[0], &sums[1])
+        v_zip_units(&sums[2], &sums[3])
+        for i in range(4):
+            sums[i] = v_mul_f32(v_i32_to_f32(sums[i]), v_splat_i32((127 - shift) << 23))
+    elif sums_in_vector(mix) == 4:
+        sums[0], sums[1] = shift_and_pack(sums[0], sums[1], shift), shift_and_pack(sums[2], sums[3], shift)
+    if mix.target == U8:
+        sums[0] = v_pack_u8(sums[0], sums[1])
+    elif mix.target == WORD:
+        v_zip_units(&sums[0], &sums[1])
+    target += (chunk.at + v * VECTOR_BYTES) * size
+    write(target, sums, size, (chunk.stored - v * VECTOR_BYTES) * size, VECTOR_BYTES)
+
+
+cdef inline void store_sums(Mix mix, char* target, Chunk chunk, const Sum* total, int shift) noexcept nogil:
+    cdef vec sums[8]
+    cdef int v, spread = sums_in_vector(mix)
+    for v in range(chunk.vectors * spread):
+        sums[v] = finish_sum(mix.form, total[v])
+    for v in range(chunk.vectors):
+        if mix.source == U8:
+            store_byte_sums(mix, target, chunk, v, sums + v * spread, shift)
+        else:
+            sums[v] = shift_and_pack(sums[2 * v], sums[2 * v + 1], shift)
+    if mix.source == WORD:
+        store_words(mix, target, chunk, sums, False)
+
+
+cdef inline void sum_pairs(Mix mix, const Line* line, Chunk chunk) noexcept nogil:
+    cdef Sum total[8]
+    cdef const char* tap = line.tap[0]
+    cdef Py_ssize_t pairs = (mix.held or line.reach) >> 1, shared = min((line.taps + 1) >> 1, pairs)
+    cdef int i, sums = chunk.vectors * sums_in_vector(mix)
+    for i in range(sums * mix.outputs):
+        total[i] = start_sum(mix.form, 0 if mix.target == F32 else line.shift)
+    if mix.outputs == 1:
+        tap = add_pairs(mix, line, chunk, total, tap, 0, pairs, 0, 0)
+    else:
+        tap = add_pairs(mix, line, chunk, total, tap, 0, line.lag >> 1, 0, 0)
+        tap = add_pairs(mix, line, chunk, total, tap, line.lag >> 1, shared, 0, 1)
+        tap = add_pairs(mix, line, chunk, total, tap, shared, pairs, 1, 1)
+    if not mix.held and line.reach & 1:  # the last tap's partner has weight zero, and may not exist
+        add_rows(mix, line, chunk, total, tap, tap, pairs, 0, mix.outputs - 1)
+    for i in range(mix.outputs):
+        store_sums(mix, line.target[i], chunk, total + i * sums, line.shift)

@@ -1,0 +1,76 @@
+from libc.string cimport memcpy
+
+from fastresize._kernels.vector cimport (
+    VECTOR_BYTES, v_load, v_load_units, v_store, v_store_units, v_zip_high, v_zip_low, vec,
+)
+
+
+cdef inline void transpose_units(vec* square, int size) noexcept nogil:
+    """Zipping vector i with vector i + side / 2, log2(side) times over, transposes each unit."""
+    cdef vec zipped[16]
+    cdef int i, _round, side = 16 // size
+    for _round in range(1 if side == 2 else 2 if side == 4 else 3 if side == 8 else 4):
+        for i in range(side // 2):
+            zipped[2 * i] = v_zip_low(square[i], square[i + side // 2], size)
+            zipped[2 * i + 1] = v_zip_high(square[i], square[i + side // 2], size)
+        for i in range(side):
+            square[i] = zipped[i]
+
+
+cdef inline void turn_square(
+    char** rows, Py_ssize_t at, char* columns, Py_ssize_t pitch, int size, bint inward
+) noexcept nogil:
+    """16 bytes of as many rows as a vector has elements."""
+    cdef vec square[16]
+    cdef int i, side = 16 // size
+    for i in range(side):
+        square[i] = v_load_units(rows + i, side, at) if inward else v_load(columns + i * pitch)
+    transpose_units(square, size)
+    for i in range(side):
+        if inward:
+            v_store(columns + i * pitch, square[i])
+        else:
+            v_store_units(rows + i, side, at, square[i])
+
+
+cdef inline void turn_rows(Turn turn, int size, bint inward) noexcept nogil:
+    cdef Py_ssize_t element, side = 16 // size, pitch = turn.count * size
+    cdef int row
+    cdef char* cell
+    if turn.elements < side:
+        for row in range(turn.count):
+            for element in range(turn.elements):
+                cell = turn.columns + element * pitch + row * size
+                if inward:
+                    memcpy(cell, turn.rows[row] + turn.at + element * size, size)
+                else:
+                    memcpy(turn.rows[row] + turn.at + element * size, cell, size)
+        return
+    row = 0
+    while row < turn.count:
+        element = 0
+        while element < turn.elements:
+            element = min(element, turn.elements - side)  # the last square overlaps the one before
+            cell = turn.columns + element * pitch + row * size
+            turn_square(turn.rows + row, turn.at + element * size, cell, pitch, size, inward)
+            element += side
+        row += VECTOR_BYTES // size
+
+
+cdef inline void choose_size(const Turn* turn, bint inward) noexcept nogil:
+    if turn.size == 1:
+        turn_rows(turn[0], 1, inward)
+    elif turn.size == 2:
+        turn_rows(turn[0], 2, inward)
+    elif turn.size == 4:
+        turn_rows(turn[0], 4, inward)
+    else:
+        turn_rows(turn[0], 8, inward)
+
+
+cdef void turn_in(const Turn* turn) noexcept nogil:
+    choose_size(turn, True)
+
+
+cdef void turn_out(const Turn* turn) noexcept nogil:
+    choose_size(turn, False)
