@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ._engine.ratios import simplest_ratio
 from ._types import Ratio
 
 
@@ -65,25 +66,4 @@ def simplest_fraction(value: Any) -> Ratio:
     """The fraction with the smallest denominator that rounds to `value` in its own precision."""
     if not isinstance(value, float) and isinstance(value, Rational):
         return int(value.numerator), int(value.denominator)
-    digits, least_exponent = (24, -125) if isinstance(value, np.float32) else (53, -1021)
-    value = float(value)
-    if value.is_integer():
-        return int(value), 1
-    exponent = max(math.frexp(value)[1], least_exponent)
-    significand = int(math.ldexp(abs(value), digits - exponent))
-    # In quarters of the last place, since the gap below a power of two is half as wide.
-    below = 1 if significand == 1 << (digits - 1) else 2
-    quarters = 4 << (digits - exponent)
-    numerator, denominator = _simplest_between(4 * significand - below, quarters, 4 * significand + 2, quarters)
-    return -numerator if value < 0 else numerator, denominator
-
-
-def _simplest_between(low: int, low_under: int, high: int, high_under: int) -> Ratio:
-    """Follow the continued fraction that both ends of an open interval share, to where they part."""
-    above, under, last_above, last_under = 1, 0, 0, 1
-    while True:
-        whole = low // low_under
-        if (whole + 1) * high_under < high:
-            return (whole + 1) * above + last_above, (whole + 1) * under + last_under
-        above, under, last_above, last_under = whole * above + last_above, whole * under + last_under, above, under
-        low, low_under, high, high_under = high_under, high - whole * high_under, low_under, low - whole * low_under
+    return simplest_ratio(float(value), isinstance(value, np.float32))

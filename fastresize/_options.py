@@ -11,7 +11,7 @@ from . import _conventions, _defaults, _dtypes, _extrapolation
 from ._engine import Filter, Request
 from ._engine.request import LIBRARIES, NEAREST_MODES, POLICIES, TRANSFORMATIONS
 from ._numbers import integer, integers, real, reals, simplest_fraction
-from ._types import Array, DType
+from ._types import Array, DType, Ratio
 
 CROP = "tf_crop_and_resize"
 _INDEXED_IMAGE_MODES = frozenset(("1", "P", "PA"))
@@ -52,6 +52,7 @@ class Options(NamedTuple):
     like: str | None
     threads: int | None
     crops: bool
+    box: tuple[Ratio, ...]
 
     @property
     def normalizes(self) -> bool:
@@ -161,6 +162,27 @@ def _sampling(given: Mapping[str, Any]) -> dict[str, Any]:
     return attributes | {"like": like, "filter": _conventions.filter_for(like, mode)}
 
 
+def _box(given: Mapping[str, Any], sizing: Sizing, sampling: Mapping[str, Any]) -> tuple[Ratio, ...]:
+    corners = reals("box", given.get("box"))
+    if not corners:
+        return ()
+    if max(abs(int(corner)) for corner in corners) >= 2**63:
+        raise ValueError("box is beyond +-2**63; pass starts and ends in samples of the input")
+    like, transformation = sampling["like"], sampling["coordinate_transformation_mode"]
+    if like not in (None, *_PILLOWS):
+        raise ValueError(f"box conflicts with like={like!r}, since that library has none; slice x instead")
+    conflicts = {
+        "scales; pass sizes instead": sizing.scales,
+        "roi; pass only one of them": reals("roi", given["roi"]),
+        f"keep_aspect_ratio_policy={sizing.policy!r}; work out sizes from the box instead": sizing.policy != "stretch",
+        f"coordinate_transformation_mode={transformation!r}; remove one of them": transformation != "half_pixel",
+    }
+    for conflict, found in conflicts.items():
+        if found:
+            raise ValueError(f"box conflicts with {conflict}")
+    return tuple(map(simplest_fraction, corners))
+
+
 def parse_options(given: Mapping[str, Any]) -> Options:
     """`given` has every option of `resize` by name. The result shares nothing that the caller can change."""
     sampling = _sampling(given)
@@ -168,8 +190,9 @@ def parse_options(given: Mapping[str, Any]) -> Options:
     sizing = _sizing(given["sizes"], given["scales"], given["axes"], given["keep_aspect_ratio_policy"])
     roi = tuple(map(simplest_fraction, reals("roi", given["roi"]))) if crops else ()
     window = None if given["window"] is None else _window(given["window"])
+    box = _box(given, sizing, sampling)
     return Options(
-        request=Request(sizing, roi, window, **sampling),
+        request=Request(sizing, roi, window, box=box, **sampling),
         sizing=sizing,
         filter=sampling["filter"],
         extrapolation_value=_extrapolation.parse(given["extrapolation_value"]),
@@ -180,6 +203,7 @@ def parse_options(given: Mapping[str, Any]) -> Options:
         threads=_thread_limit(given["threads"]),
         like=sampling["like"],
         crops=crops,
+        box=box,
     )
 
 
@@ -208,5 +232,6 @@ def for_images(options: Options, image_modes: set[str]) -> Options:
             f"x holds an image of mode {min(indexed)!r}, whose values cannot be blended; pass mode='nearest', "
             "or convert it first, such as with image.convert('RGB')"
         )
-    request = Request(options.sizing, (), options.window, **_sampling(PLAIN_NEAREST | {"like": options.like}))
+    sampling = _sampling(PLAIN_NEAREST | {"like": options.like})
+    request = Request(options.sizing, (), options.window, box=options.box, **sampling)
     return options._replace(request=request, filter=Filter.NEAREST)

@@ -26,6 +26,8 @@ def meant(value):
 
 
 def position(transformation, i, n, m, scale, start, end):
+    if transformation == "box":
+        return start + (i + HALF) * (end - start) / m - HALF
     if transformation == "tf_crop_and_resize":
         return (n - 1) * (start + i * (end - start) / (m - 1) if m > 1 else (start + end) / 2)
     if transformation == "align_corners":
@@ -68,10 +70,15 @@ def axis_taps(n, m, scale, start, end, attributes):
         )
         fixed = m == 1 and transformation in ("align_corners", "pytorch_half_pixel", "tf_crop_and_resize")
         width = 1 / scale if fixed or not spacing else min(abs(spacing), 2 * n)
+    if transformation == "box":  # an empty area is the limit of small ones
+        step = abs(end - start) / m
+        width = (step or Fraction(1, 10**40)) if mode == "area" else max(1, step) if attributes.get("antialias") else 1
     reach = math.ceil({"linear": 1, "cubic": 2}.get(mode, 3) * width) + 1
     for i in range(m):
         x = position(transformation, i, n, m, scale, start, end)
         if transformation == "tf_crop_and_resize" and not 0 <= x <= n - 1:
+            yield None
+        elif transformation == "box" and not -HALF <= x <= n - HALF:
             yield None
         elif mode == "nearest":
             yield {min(max(ROUNDING[attributes.get("nearest_mode", "round_prefer_floor")](x), 0), n - 1): 1}
@@ -109,6 +116,10 @@ def resize(x, sizes=None, *, scales=None, axes=None, roi=None, keep_aspect_ratio
     sizes, scales = sizes_and_scales([x.shape[axis] for axis in axes], sizes, scales, keep_aspect_ratio_policy)
     if roi is None or attributes.get("coordinate_transformation_mode") != "tf_crop_and_resize":
         roi = [0] * len(axes) + [1] * len(axes)
+    whole = [(0, 1)] * len(axes)
+    if "box" in attributes:
+        roi, whole = attributes["box"], [(0, x.shape[axis]) for axis in axes]
+        attributes["coordinate_transformation_mode"] = "box"
     copies = attributes.get("mode", "nearest") == "nearest"
     if not copies:
         x = x.astype(np.float64) if x.dtype.kind == "V" else x
@@ -116,7 +127,7 @@ def resize(x, sizes=None, *, scales=None, axes=None, roi=None, keep_aspect_ratio
     outside = np.zeros([1] * x.ndim, bool)
     for at, axis in enumerate(axes):
         start, end = meant(roi[at]), meant(roi[at + len(axes)])
-        if scales[at] == 1 and (start, end) == (0, 1):
+        if scales[at] == 1 and (start, end) == whole[at]:
             continue
         rows = list(axis_taps(x.shape[axis], sizes[at], scales[at], start, end, attributes)) if sizes[at] else []
         source = np.moveaxis(x, axis, 0)

@@ -1,7 +1,10 @@
 # From an input's shape and a Request to the output's shape and the Sampling of every axis.
 # It sees no data. The dtype and the strides matter only to `like=`, since they choose a library's code path.
 
+cimport numpy as cnp
+
 from fastresize._engine.libraries cimport Factor
+from fastresize._engine.request cimport Request
 from fastresize._engine.sampling cimport Sampling
 
 
@@ -27,3 +30,11 @@ cdef class Geometry:
     cdef Factor* factors
     cdef int* slots  # as Request.match fills them
     cdef list big_lines  # what EXACT_BIG lines point to
+
+
+# The geometry of x under a request whose sizes and box are replaced, for one item of many. Either may be NULL, to
+# keep the request's own; otherwise the request must have been parsed with one, which checks the other options.
+# `sizes` has request.slots values, and `box` as many starts and then ends, which were float32 if `is_float32`.
+cdef Geometry item_geometry(
+    cnp.ndarray x, Request request, const Py_ssize_t* sizes, const double* box, bint is_float32
+)

@@ -1,19 +1,19 @@
 # cython: cdivision=False, overflowcheck=True
-# Each function over Integer runs in int64 first. If anything overflows, the same source runs in Python's integers.
 
 cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.ref cimport PyObject
-from libc.math cimport floor
+from libc.math cimport fabs, floor
 from libc.stdint cimport int64_t
 
-from fastresize._engine.filters cimport AREA, NEAREST, POOL
+from fastresize._engine.filters cimport AREA, BOX, NEAREST, POOL
 from fastresize._engine.libraries cimport (
     ONNX, OPENCV, OTHER_ITEM, TORCH, Call, divided_length, item_of, order_passes, place_like, scaled_length, survey,
 )
 from fastresize._engine.positions cimport EXACT_BIG, common_divisor
+from fastresize._engine.ratios cimport Integer
 from fastresize._engine.request cimport (
     ASYMMETRIC, HALF_PIXEL, HALF_PIXEL_SYMMETRIC, MAX_AXES, NOT_SMALLER, PYTORCH_HALF_PIXEL, ROUND_DOWN,
     ROUND_PREFER_FLOOR, ROUND_UP, STRETCH, TF_CROP_AND_RESIZE, TF_HALF_PIXEL_FOR_NN, Request, Transformation,
@@ -26,11 +26,8 @@ import numpy as np
 
 cnp.import_array()
 
-ctypedef fused Integer:
-    int64_t
-    object
-
-cdef int64_t BIG_DENOMINATOR = 1 << 60
+cdef int64_t BIG_DENOMINATOR = 1 << 60, DOUBLE_INTEGERS = 1 << 53
+cdef double MOST_OVERREACH = 1 << 20  # samples by which a box may make a filter wider than its axis
 cdef tuple ZERO = (0, 1), ONE = (1, 1)
 
 
@@ -43,6 +40,13 @@ cdef inline double quotient(Integer above, Integer under) except? -1:
     if under >= BIG_DENOMINATOR:
         return <object>above / <object>under
     return <double>(above // under) + <double>(above % under) / <double>under
+
+
+cdef inline double as_double(Integer above, Integer under) except? -1:
+    """Correctly rounded, so it undoes simplest_ratio."""
+    if max(magnitude(above), under) > DOUBLE_INTEGERS:
+        return <object>above / <object>under
+    return <double>above / <double>under
 
 
 def check_fits(shape, itemsize):
@@ -86,7 +90,7 @@ cdef Integer size_by_scale(Geometry g, Request request, int axis, Integer length
 
 cdef Integer size_of(Geometry g, Request request, int axis, int leader, Integer one):
     cdef Integer size, above, under, length = g.axes[axis].length
-    g.factors[axis] = Factor(g.slots[axis] >= 0, 0, 0)
+    g.factors[axis] = Factor(g.slots[axis] >= 0, 0, 0, False, 0, 0)
     if g.slots[axis] < 0 or (request.policy != STRETCH and leader < 0):
         return length
     if request.scales:
@@ -132,10 +136,11 @@ cdef int find_window(Geometry g, Request request, int axis) except -1:
 
 
 # Exact positions. Output i lies at (slope * i + offset) / denominator, and the scale is above / under.
+# A box counts them from the sample `base`, which keeps long fractions within int64.
 
-cdef int crop(Sampling* s, Integer slope, Integer offset, Integer denominator) except -1:
-    """Keep the outputs that lie between the first sample and the last."""
-    cdef Integer first, start = s.start, stop = s.start + s.outputs, last = (s.length - 1) * denominator
+cdef int crop(Sampling* s, Integer slope, Integer offset, Integer last) except -1:
+    """Keep the outputs for which slope * i + offset is from 0 to `last`."""
+    cdef Integer first, start = s.start, stop = s.start + s.outputs
     if slope < 0:
         slope, offset = magnitude(slope), last - offset
     if slope == 0:
@@ -147,7 +152,7 @@ cdef int crop(Sampling* s, Integer slope, Integer offset, Integer denominator) e
     return 0
 
 
-cdef int set_line(Geometry g, Sampling* s, Integer slope, Integer offset, Integer denominator) except -1:
+cdef int set_line(Geometry g, Sampling* s, Integer slope, Integer offset, Integer denominator, Py_ssize_t base) except -1:
     s.reverses = slope < 0
     if s.outputs:
         offset = offset + slope * (s.start + s.outputs - 1 if s.reverses else s.start)
@@ -158,25 +163,25 @@ cdef int set_line(Geometry g, Sampling* s, Integer slope, Integer offset, Intege
     slope = min(slope // denominator, s.length) * denominator + slope % denominator
     s.line.ratio = quotient(slope, denominator)
     if denominator < BIG_DENOMINATOR:
-        s.line.origin.whole, s.line.origin.rest = offset // denominator, offset % denominator
+        s.line.origin.whole, s.line.origin.rest = base + offset // denominator, offset % denominator
         s.line.advance.whole, s.line.advance.rest = slope // denominator, slope % denominator
         s.line.denominator = denominator
     else:
-        big = (slope, offset, denominator)
+        big = (slope, offset + <object>base * denominator, denominator)
         g.big_lines = [big, g.big_lines]
         s.line.rule, s.line.big = EXACT_BIG, <PyObject*>big
     return 0
 
 
 cdef int place_samples(
-    Geometry g, Request request, Sampling* s, Integer slope, Integer offset, Integer denominator
+    Geometry g, Request request, Sampling* s, Integer slope, Integer offset, Integer denominator, Py_ssize_t base
 ) except -1:
     """Move the line so that its floor is the nearest sample."""
     if request.rounding == ROUND_UP:
         offset = offset + denominator - 1
     elif request.rounding != ROUND_DOWN:
         offset = offset + (denominator - <int>(request.rounding == ROUND_PREFER_FLOOR)) // 2
-    set_line(g, s, slope, offset, denominator)
+    set_line(g, s, slope, offset, denominator, base)
     return check_status(sample_axis(s))
 
 
@@ -185,24 +190,27 @@ cdef double clearance_of(const Sampling* s, Integer slope, Integer offset, Integ
     return quotient(min(offset, last), denominator) + 0.5
 
 
+cdef Integer common_to(Integer slope, Integer offset, Integer denominator):
+    if Integer is object:
+        return math.gcd(slope, offset, denominator)
+    else:
+        return common_divisor(common_divisor(magnitude(slope), denominator), magnitude(offset))
+
+
 cdef int place_line(
     Geometry g, Request request, Sampling* s, Integer slope, Integer offset, Integer denominator,
     Integer above, Integer under,
 ) except -1:
-    cdef Integer common, unit
+    cdef Integer unit, common = common_to(slope, offset, denominator)
     cdef double width, clearance = 0.5
-    if Integer is object:
-        common = math.gcd(slope, offset, denominator)
-    else:
-        common = common_divisor(common_divisor(magnitude(slope), denominator), magnitude(offset))
     slope, offset, denominator = slope // common, offset // common, denominator // common
     if request.transformation == TF_CROP_AND_RESIZE:
-        crop(s, slope, offset, denominator)
+        crop(s, slope, offset, (s.length - 1) * denominator)
     if request.call.filter == NEAREST:
-        return place_samples(g, request, s, slope, offset, denominator)
+        return place_samples(g, request, s, slope, offset, denominator, 0)
     if request.transformation != TF_CROP_AND_RESIZE:
         clearance = clearance_of(s, slope, offset, denominator)
-    set_line(g, s, slope, offset, denominator)
+    set_line(g, s, slope, offset, denominator, 0)
     if request.call.filter in (AREA, POOL):  # as wide as the step
         if slope:
             under, above = min(magnitude(slope), 2 * denominator * s.length), denominator
@@ -246,10 +254,71 @@ cdef int place_exactly(Geometry g, Request request, int axis, Integer above, Int
     return place_line(g, request, s, slope, offset, denominator, above, under)
 
 
+cdef int filter_box(
+    Geometry g, Request request, int axis, Integer slope, Integer offset, Integer denominator, Py_ssize_t base
+) except -1:
+    cdef Sampling* s = &g.axes[axis]
+    cdef Factor factor = g.factors[axis]
+    cdef double step = fabs(factor.end - factor.start) / s.size
+    cdef double margin = min(factor.start, factor.end, s.length - factor.start, s.length - factor.end)
+    cdef double clearance = max(margin + step / 2 - s.length * 2.0 ** -48, 0.0)  # less what these doubles may be off by
+    set_line(g, s, slope, offset, denominator, base)
+    cdef double width = s.line.denominator
+    if s.outputs and (request.call.filter == AREA or (request.call.antialias and magnitude(slope) > denominator)):
+        # An empty area stands for the limit of small ones, which any width under the line's unit gives.
+        width = max(<double>magnitude(slope), 0.5) if denominator < BIG_DENOMINATOR else max(step, 2.0 ** -50)
+    return check_status(filter_axis(s, request.call.filter, width, request.call.cubic_a, request.border, clearance))
+
+
+cdef int check_reach(Request request, const Sampling* s, Factor factor) except -1:
+    """Every tap outside the input is weighed before it is folded in, which must not take minutes."""
+    cdef bint widens = request.call.antialias or request.call.filter in (AREA, BOX)
+    if widens and fabs(factor.end - factor.start) / s.size > s.length + MOST_OVERREACH:
+        raise ValueError(
+            f"box from {factor.start} to {factor.end} makes each output far wider than its axis of {s.length} samples; "
+            "pass a box in samples that lies nearer the input"
+        )
+    return 0
+
+
+cdef bint place_box(Geometry g, Request request, const Call* call, int axis, Integer one) except -1:
+    """Returns False, with nothing done, for the whole axis."""
+    cdef Sampling* s = &g.axes[axis]
+    cdef Factor* factor = &g.factors[axis]
+    cdef Integer start, start_under, end, end_under, slope, offset, denominator, common
+    cdef Py_ssize_t base
+    start, start_under = <tuple>request.box[g.slots[axis]]
+    end, end_under = <tuple>request.box[request.slots + g.slots[axis]]
+    if start == 0 and end == s.length * end_under:
+        return False
+    factor.has_box = True
+    factor.start, factor.end = as_double(start, start_under), as_double(end, end_under)
+    check_reach(request, s, factor[0])
+    cdef bint inside = 0 <= start <= s.length * start_under and 0 <= end <= s.length * end_under
+    base = start // start_under if inside else 0
+    start, end = (start - base * start_under) * end_under, (end - base * end_under) * start_under
+    slope, denominator = 2 * (end - start), 2 * s.size * start_under * end_under
+    offset = 2 * s.size * start + end - start  # from the outer edge, so far
+    if not inside:
+        crop(s, slope, offset, s.length * denominator)
+    if call.library != ONNX and place_like(call, s, factor[0]):
+        return True
+    offset = offset - denominator // 2
+    common = common_to(slope, offset, denominator)
+    slope, offset, denominator = slope // common, offset // common, denominator // common
+    if call.filter == NEAREST:
+        place_samples(g, request, s, slope, offset, denominator, base)
+    else:
+        filter_box(g, request, axis, slope, offset, denominator, base)
+    return True
+
+
 cdef int place_axis(Geometry g, Request request, const Call* call, int axis, int leader, Integer one) except -1:
     cdef Sampling* s = &g.axes[axis]
     cdef Integer above = s.size, under = s.length
     if g.slots[axis] < 0 or s.size == 0 or s.length == 0:
+        return 0
+    if request.box and place_box(g, request, call, axis, one):
         return 0
     if call.library != ONNX:  # under which a policy only chooses the size
         if place_like(call, s, g.factors[axis]):
@@ -276,6 +345,14 @@ cdef int resolve(Geometry g, Request request, cnp.dtype dtype, const cnp.npy_int
         place_axis(g, request, &call, axis, leader, one)
     g.rounds_between = call.library != ONNX and order_passes(&call, g.axes, g.factors, g.rank)
     return 0
+
+
+cdef Geometry item_geometry(
+    cnp.ndarray x, Request request, const Py_ssize_t* sizes, const double* box, bint is_float32
+):
+    if sizes != NULL or box != NULL:
+        request = request.for_item(sizes, box, is_float32)
+    return Geometry.__new__(Geometry, (<object>x).shape, request, x.descr, x)
 
 
 @cython.final

@@ -40,6 +40,9 @@ cdef struct Factor:  # one axis's part of the call
     bint named
     double scale  # as the library is given it, or 0 if it is given a size
     Py_ssize_t period  # with a scale: outputs after which its exact positions would repeat
+    bint has_box  # other than the whole axis
+    double start  # of that box
+    double end
 
 
 cdef Item item_of(cnp.dtype dtype) noexcept

@@ -1,6 +1,6 @@
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from libc.math cimport floor, rint
+from libc.math cimport fabs, floor, rint
 
 from fastresize._engine.filters cimport AREA, BOX, CUBIC, LINEAR, NEAREST, POOL, TORCH_CUBIC
 from fastresize._engine.positions cimport (
@@ -107,33 +107,43 @@ cdef void survey(
 
 # Positions
 
-cdef int sample_by(Sampling* s, Rule rule, double ratio, double half) except -1:
-    s.line = rounded_line(rule, ratio, half, 0, s.size, s.start)
+cdef inline Py_ssize_t first_wanted(const Sampling* s) noexcept nogil:
+    """A flipped box gives the library's outputs for the upright one, from the last to the first."""
+    return s.size - s.start - s.outputs if s.reverses else s.start
+
+
+cdef int sample_by(Sampling* s, Rule rule, double ratio, double half, double shift=0) except -1:
+    s.line = rounded_line(rule, ratio, shift, half, 0, s.size, first_wanted(s))
     check_status(sample_axis(s))
     return 1
 
 
 cdef int filter_by(
-    Sampling* s, Rule rule, double ratio, double half, Filter name, bint widens, double cubic_a
+    Sampling* s, Rule rule, double ratio, double half, Filter name, bint widens, double cubic_a, double shift=0
 ) except -1:
     """`half` is 0.5 if pixels' centres line up, and 0 if the first ones' do. A widened filter drops what is outside."""
     cdef Border border = DROP_OUTSIDE if widens else REPEAT_EDGE
-    s.line = rounded_line(rule, ratio, half, half, s.size, s.start)
-    cdef double first = half * ratio - half, last = first + (s.size - 1) * ratio
+    s.line = rounded_line(rule, ratio, shift, half, half, s.size, first_wanted(s))
+    cdef double first = shift + half * ratio - half, last = first + (s.size - 1) * ratio
     cdef double clearance = min(first, s.length - 1 - last) + 0.5 - s.line.slack
     cdef double width = (max(ratio, 1.0) if widens else 1) * s.line.denominator
     check_status(filter_axis(s, name, width, cubic_a, border, clearance))
     return 1
 
 
-cdef int place_like_pillow(const Call* call, Sampling* s) except -1:
-    cdef double ratio = <double>divided_length(call, s.length) / s.size
-    if s.size == s.length:
+cdef int place_like_pillow(const Call* call, Sampling* s, Factor factor) except -1:
+    cdef float start = 0, end = s.length
+    if factor.has_box:
+        start, end, s.reverses = min(factor.start, factor.end), max(factor.start, factor.end), factor.end < factor.start
+    elif s.size == s.length:
         return 1
-    if call.filter == NEAREST:  # mode I;16 goes through its general transform
-        return sample_by(s, PRODUCT if call.item == WORD_ITEM else RUNNING_SUM, ratio, 0.5)
-    if call.filter == BOX:
-        return sample_by(s, PRODUCT, ratio, 0.5) if ratio <= 1 else filter_by(s, PRODUCT, ratio, 0.5, BOX, True, 0)
+    cdef double ratio = <double><float>(end - start) / s.size
+    if call.filter == NEAREST:  # mode I;16 goes through its general transform; and it has no box that starts outside
+        return sample_by(s, PRODUCT if call.item == WORD_ITEM or start < 0 else RUNNING_SUM, ratio, 0.5, start)
+    if call.filter == BOX and ratio <= 1:
+        return sample_by(s, PRODUCT, ratio, 0.5, start)
+    if call.filter == BOX or factor.has_box:
+        return filter_by(s, PRODUCT, ratio, 0.5, call.filter, True, call.cubic_a, start)
     return 0
 
 
@@ -145,7 +155,7 @@ cdef int place_like_opencv(const Call* call, Sampling* s, Factor factor) except 
         return sample_by(s, PRODUCT, 1 / scale, 0)
     if call.filter != AREA or not call.grows:
         return 0
-    s.line = rounded_line(OVERHANG, 1 / scale, 0, 0, s.size, s.start)
+    s.line = rounded_line(OVERHANG, 1 / scale, 0, 0, 0, s.size, s.start)
     s.line.inverse = scale
     check_status(filter_axis(s, LINEAR, 1, 0, REPEAT_EDGE, 0))
     return 1
@@ -195,11 +205,11 @@ cdef int place_like_torch(const Call* call, Sampling* s, Factor factor) except -
 
 
 cdef int place_like(const Call* call, Sampling* s, Factor factor) except -1:
-    if max(s.length, s.size) >= DOUBLE_INTEGERS:
+    if max(s.length, s.size) >= DOUBLE_INTEGERS or max(fabs(factor.start), fabs(factor.end)) >= DOUBLE_INTEGERS:
         return 0
     if call.library == TORCH:
         return place_like_torch(call, s, factor)
-    return place_like_opencv(call, s, factor) if call.library == OPENCV else place_like_pillow(call, s)
+    return place_like_opencv(call, s, factor) if call.library == OPENCV else place_like_pillow(call, s, factor)
 
 
 # Torch gives each axis as many fraction bits as keep its largest weight in an int16.

@@ -8,9 +8,9 @@ from libc.stdint cimport int64_t
 cdef enum Rule:
     EXACT  # origin + i * advance
     EXACT_BIG  # the same in Python's integers, for a denominator that int64 cannot hold
-    RUNNING_SUM  # half * ratio, with ratio added i times: Pillow's nearest
-    PRODUCT  # (i + half) * ratio - back
-    PRODUCT_FLOAT  # with the product rounded to float32: torch's antialias
+    RUNNING_SUM  # shift + half * ratio, with ratio added i times: Pillow's nearest
+    PRODUCT  # shift + (i + half) * ratio - back
+    PRODUCT_FLOAT  # with no shift, and the product rounded to float32: torch's antialias
     FUSED  # (i + half) * ratio - back, rounded once, and split at the floor of its float32: torch
     FUSED_FLOAT  # the same, all in float32
     OVERHANG  # floor(i * ratio), plus the share of the output that lies past that sample: OpenCV's growing area
@@ -29,6 +29,7 @@ cdef struct Line:
     Position advance
     PyObject* big  # EXACT_BIG: (slope, offset, denominator), kept alive by whoever made the line
     Py_ssize_t start  # the other rules: the i of output 0
+    double shift  # where Pillow's box starts; not negative for a RUNNING_SUM
     double half
     double back
     double inverse  # OVERHANG: outputs for each sample, as OpenCV holds it
@@ -37,7 +38,7 @@ cdef struct Line:
 
 # The line of a library's rule, over `size` outputs of which `start` is numbered 0. It is EXACT if nothing rounds.
 cdef Line rounded_line(
-    Rule rule, double ratio, double half, double back, Py_ssize_t size, Py_ssize_t start
+    Rule rule, double ratio, double shift, double half, double back, Py_ssize_t size, Py_ssize_t start
 ) noexcept nogil
 
 # Output start + i lies at wholes[i] + rests[i * pitch] / denominator, with a fraction from 0 to 1.

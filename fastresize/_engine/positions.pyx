@@ -1,5 +1,5 @@
 cimport cython
-from libc.math cimport floor, fma, frexp, ldexp
+from libc.math cimport fabs, floor, fma, frexp, ldexp
 from libc.stdint cimport uint64_t
 
 cdef double FLOAT_SLACK = 2.0 ** -21  # a few roundings, relative to the furthest position
@@ -16,23 +16,24 @@ cdef inline Position position_of(int64_t numerator, int64_t denominator) noexcep
 
 
 cdef Line rounded_line(
-    Rule rule, double ratio, double half, double back, Py_ssize_t size, Py_ssize_t start
+    Rule rule, double ratio, double shift, double half, double back, Py_ssize_t size, Py_ssize_t start
 ) noexcept nogil:
     cdef double slack = DOUBLE_SLACK * size if rule == RUNNING_SUM else DOUBLE_SLACK
     if rule in (PRODUCT_FLOAT, FUSED, FUSED_FLOAT):
         slack = FLOAT_SLACK
     cdef Line line = Line(
         rule=rule, ratio=ratio, denominator=1, origin=Position(0, 0), advance=Position(0, 0), big=NULL,
-        start=start, half=half, back=back, inverse=0, slack=slack * (ratio * size + 1),
+        start=start, shift=shift, half=half, back=back, inverse=0, slack=slack * (fabs(shift) + ratio * size + 1),
     )
     cdef double scaled = ratio * 2 * FINEST_EXACT_STEP
     if rule == OVERHANG or ratio > FLOAT_INTEGERS or scaled != 2 * <int64_t>(scaled / 2):
         return line
     cdef int64_t common = common_divisor(<int64_t>scaled // 2, FINEST_EXACT_STEP)
     cdef int64_t slope = <int64_t>scaled // common, denominator = 2 * FINEST_EXACT_STEP // common
-    if slope * (size + 1.0) < FLOAT_INTEGERS:  # every product is exact, so the weights have a period
+    shift *= denominator
+    if fabs(shift) + slope * (size + 1.0) < FLOAT_INTEGERS and shift == <int64_t>shift:  # exact, so with a period
         line.rule, line.denominator, line.advance = EXACT, denominator, position_of(slope, denominator)
-        line.origin = position_of(<int64_t>(slope * (start + half) - back * denominator), denominator)
+        line.origin = position_of(<int64_t>(shift + slope * (start + half) - back * denominator), denominator)
     return line
 
 
@@ -112,7 +113,9 @@ cdef inline void locate_rounded(
     Line line, Rule rule, Py_ssize_t start, Py_ssize_t outputs, Py_ssize_t* wholes, double* rests, Py_ssize_t pitch
 ) noexcept nogil:
     cdef Py_ssize_t k, whole
-    cdef double i, x, total = running_sum(line.half * line.ratio, line.ratio, start) if rule == RUNNING_SUM else 0
+    cdef double i, x, total = 0
+    if rule == RUNNING_SUM:
+        total = running_sum(line.shift + line.half * line.ratio, line.ratio, start)
     for k in range(outputs):
         i = start + k
         if rule == RUNNING_SUM:
@@ -124,7 +127,7 @@ cdef inline void locate_rounded(
         elif rule == FUSED_FLOAT:  # float64 holds the product of two float32 exactly
             x = <float>(<float>(<float>i + line.half) * line.ratio - line.back)
         else:
-            x = (i + line.half) * line.ratio - line.back
+            x = line.shift + (i + line.half) * line.ratio - line.back
         wholes[k] = whole = floor_of(<float>x if rule == FUSED else x)
         if rests != NULL:
             rests[k * pitch] = overhang(&line, i, whole) if rule == OVERHANG else min(max(x - whole, 0.0), 1.0)

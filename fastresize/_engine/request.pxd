@@ -37,12 +37,16 @@ cdef class Request:
     cdef tuple sizes  # empty with scales
     cdef tuple scales  # (numerator, denominator, its value if it is a float32 or else None); empty with sizes
     cdef tuple roi  # (numerator, denominator) of the starts and then the ends; empty unless it crops
+    cdef tuple box  # the same, in samples; empty unless it is given, and then there are sizes and HALF_PIXEL
     cdef tuple window  # slices and at most one Ellipsis, or None
     cdef Policy policy  # STRETCH with scales
     cdef Transformation transformation
     cdef Rounding rounding
     cdef Border border
     cdef Call call  # the filter and its attributes, with or without a library
+
+    # A copy with other sizes and another box, as item_geometry in geometry.pxd describes them.
+    cdef Request for_item(self, const Py_ssize_t* sizes, const double* box, bint is_float32)
 
     # Fills the slot of each axis, or -1. Raises ValueError if the options do not fit the shape.
     cdef int match(self, tuple shape, int* slots) except -1

@@ -16,6 +16,7 @@ class Request:
         roi: tuple[Ratio, ...] = ...,
         window: tuple[Any, ...] | None = ...,
         *,
+        box: tuple[Ratio, ...] = ...,
         filter: Filter = ...,
         like: str | None = ...,
         coordinate_transformation_mode: str = ...,

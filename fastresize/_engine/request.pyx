@@ -1,7 +1,9 @@
 cimport cython
+from libc.math cimport isfinite
 
 from fastresize._engine.filters cimport AREA, Filter
 from fastresize._engine.libraries cimport ONNX, OPENCV, PILLOW, PILLOW12, TORCH
+from fastresize._engine.ratios cimport simplest_ratio
 from fastresize._engine.sampling cimport DROP_OUTSIDE, REPEAT_EDGE
 
 TRANSFORMATIONS = {
@@ -31,12 +33,12 @@ cdef str suggest_axes(tuple shape, Py_ssize_t count):
 @cython.final
 cdef class Request:
     def __init__(
-        self, sizing, tuple roi=(), tuple window=None, *, Filter filter=Filter.NEAREST, like=None,
+        self, sizing, tuple roi=(), tuple window=None, *, tuple box=(), Filter filter=Filter.NEAREST, like=None,
         coordinate_transformation_mode="half_pixel", nearest_mode="round_prefer_floor", double cubic_coeff_a=0,
         bint exclude_outside=False, bint antialias=False,
     ):
         self.sizes, self.scales, self.axes = sizing.sizes, sizing.scales, sizing.axes
-        self.roi, self.window = roi, window
+        self.roi, self.box, self.window = roi, box, window
         if self.axes and len(self.sizes) + len(self.scales) == 1:  # one number serves every axis named
             self.sizes, self.scales = self.sizes * len(self.axes), self.scales * len(self.axes)
         self.slots = len(self.sizes) + len(self.scales)
@@ -49,6 +51,25 @@ cdef class Request:
         # OpenCV's rounded size can leave its last area partly outside.
         exclude_outside |= filter == AREA and self.call.library == OPENCV
         self.border = DROP_OUTSIDE if exclude_outside else REPEAT_EDGE
+
+    cdef Request for_item(self, const Py_ssize_t* sizes, const double* box, bint is_float32):
+        cdef Request item = Request.__new__(Request)
+        cdef Py_ssize_t at
+        item.slots, item.axes, item.sizes, item.scales = self.slots, self.axes, self.sizes, self.scales
+        item.roi, item.box, item.window, item.policy = self.roi, self.box, self.window, self.policy
+        item.transformation, item.rounding = self.transformation, self.rounding
+        item.border, item.call = self.border, self.call
+        if sizes != NULL:
+            item.sizes = tuple([sizes[at] for at in range(self.slots)])
+            for at in range(self.slots):
+                if sizes[at] < 0:
+                    raise ValueError(f"sizes must not be negative, but are {item.sizes}")
+        if box != NULL:
+            for at in range(2 * self.slots):
+                if not isfinite(box[at]):
+                    raise ValueError(f"box must be finite, not {box[at]}")
+            item.box = tuple([simplest_ratio(box[at], is_float32) for at in range(2 * self.slots)])
+        return item
 
     cdef int match(self, tuple shape, int* slots) except -1:
         cdef int axis, rank = len(shape)
@@ -75,8 +96,9 @@ cdef class Request:
                 f"{name} has {count} values, but axes={self.axes} has {len(self.axes)}; "
                 "give one for each, or one for all"
             )
-        if self.roi and len(self.roi) != 2 * count:
-            raise ValueError(f"roi has {len(self.roi)} values; give {count} starts, then {count} ends")
+        if len(self.roi) + len(self.box) not in (0, 2 * count):
+            name, corners = ("roi", self.roi) if self.roi else ("box", self.box)
+            raise ValueError(f"{name} has {len(corners)} values; give {count} starts, then {count} ends")
         if self.window is not None and len(self.window) - (... in self.window) > rank:
             raise ValueError(f"window has more slices than the output's {rank} axes; give at most one for each")
         return 0

@@ -1,0 +1,3 @@
+from .._types import Ratio
+
+def simplest_ratio(value: float, is_float32: bool) -> Ratio: ...
