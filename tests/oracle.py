@@ -76,9 +76,8 @@ def axis_taps(n, m, scale, start, end, attributes):
     reach = math.ceil({"linear": 1, "cubic": 2}.get(mode, 3) * width) + 1
     for i in range(m):
         x = position(transformation, i, n, m, scale, start, end)
-        if transformation == "tf_crop_and_resize" and not 0 <= x <= n - 1:
-            yield None
-        elif transformation == "box" and not -HALF <= x <= n - HALF:
+        margin = {"tf_crop_and_resize": 0, "box": HALF}.get(transformation)
+        if margin is not None and not -margin <= x <= n - 1 + margin:
             yield None
         elif mode == "nearest":
             yield {min(max(ROUNDING[attributes.get("nearest_mode", "round_prefer_floor")](x), 0), n - 1): 1}

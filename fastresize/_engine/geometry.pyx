@@ -152,7 +152,9 @@ cdef int crop(Sampling* s, Integer slope, Integer offset, Integer last) except -
     return 0
 
 
-cdef int set_line(Geometry g, Sampling* s, Integer slope, Integer offset, Integer denominator, Py_ssize_t base) except -1:
+cdef int set_line(
+    Geometry g, Sampling* s, Integer slope, Integer offset, Integer denominator, Py_ssize_t base
+) except -1:
     s.reverses = slope < 0
     if s.outputs:
         offset = offset + slope * (s.start + s.outputs - 1 if s.reverses else s.start)
