@@ -15,6 +15,7 @@ from timing import race
 from workloads import ANTIALIAS, CUBIC, LARGE, LINEAR, NEAREST, SMALL, SMOOTH_CUBIC, SMOOTH_LINEAR, Workload
 
 import fastresize
+from fastresize import _cache
 from fastresize.onnx import evaluator, run_node
 
 resize = partial(fastresize.resize, threads=1)
@@ -41,7 +42,7 @@ def test_crops_that_never_repeat(speedup, antialias):
     options = SMOOTH_LINEAR if antialias else LINEAR
 
     def ours():
-        fastresize._api._cache.__init__()
+        _cache.clear()
         for crop in crops:
             resize(crop, (224, 224), axes=HW, **options)
 
@@ -53,6 +54,26 @@ def test_crops_that_never_repeat(speedup, antialias):
                 cv2.resize(crop, (224, 224))
 
     speedup(ours, theirs, 1.5)
+
+
+@pytest.mark.parametrize("normalizes", [False, True], ids=["plain", "normalised"])
+def test_small_crops_that_never_repeat(speedup, normalizes):
+    photo, rng = frame(), np.random.default_rng(0)
+    shapes = rng.permutation(list(itertools.product(range(16, 121), repeat=2)))[:1000].tolist()
+    corners = rng.integers(900, size=(len(shapes), 2)).tolist()
+    crops = [photo[y : y + height, x : x + width] for (y, x), (height, width) in zip(corners, shapes, strict=True)]
+    mean, std = ((123.7, 116.3, 103.5), (58.4, 57.1, 57.4)) if normalizes else (None, None)
+
+    def ours():
+        _cache.clear()
+        for crop in crops:
+            fastresize.resize(crop, (32, 32), axes=HW, mode="linear", mean=mean, std=std, threads=1)
+
+    def theirs():  # which does not normalise
+        for crop in crops:
+            cv2.resize(crop, (32, 32))
+
+    speedup(ours, theirs, 1 / 1.5)
 
 
 LAYOUTS = {

@@ -7,7 +7,7 @@ import pytest
 from contestants import PEERS, enter, ours
 from workloads import WORKLOADS
 
-from fastresize._api import _cache
+from fastresize._hook import forced
 
 BY_NAME = {job.name: job for job in WORKLOADS}
 
@@ -23,10 +23,10 @@ def test_workload(benchmark, name, contestant, threads, timed):
     job, x = BY_NAME[name], input_of(name)
     if contestant is ours:
         run, _ = ours(job, x, threads)
-        assert run().shape == job.output_shape
+        with forced() as planned:
+            assert run().shape == job.output_shape
         # Scratch is kept between calls, so a tracer would miss it.
-        task = next(reversed(_cache.entries.values()))
-        benchmark.extra_info["peak_bytes"] = task.nbytes + threads * task.scratch_bytes
+        benchmark.extra_info["peak_bytes"] = planned[0].nbytes + threads * planned[0].scratch_bytes
     elif (run := enter(contestant, job, x, threads)) is None:
         pytest.skip("the peer does not do this job")
     time.sleep(0.05 * timed)  # for the last contestant's threads to stop spinning

@@ -4,19 +4,10 @@ from typing import Any
 from ._defaults import CUBIC_COEFF_A, HALF_PIXEL, NEAREST, OFF, ROUND_PREFER_FLOOR
 from ._dtypes import parse_dtype
 from ._engine import Geometry
-from ._keys import options_key
 from ._numbers import parse_shape
-from ._options import Options, parse_options, parse_strictly
-from ._runner import Cache, run
-from ._types import Array, Integers, Item, Numbers, Window
-
-_cache = Cache()
-
-
-def _geometry_for(x: Array, options: Options) -> Geometry:
-    if x.ndim == 0:
-        raise ValueError(f"x must be an array with at least one axis, not a single {type(x.item()).__name__}")
-    return Geometry(x.shape, options.request, x.dtype, x)
+from ._options import parse_options, parse_strictly
+from ._runner import find_resizer, keep_resizer
+from ._types import Integers, Item, Numbers, Window
 
 
 def resize(
@@ -72,16 +63,13 @@ def resize(
     """
     if dtype is not None:
         dtype = parse_dtype("dtype", dtype)
-    key = options_key((
+    key = (
         sizes, scales, axes, roi, mode, coordinate_transformation_mode, nearest_mode, cubic_coeff_a, exclude_outside,
         extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads,
-    ))  # fmt: skip
-    options = _cache.entries.get(key)
-    if options is None:  # naming the arguments costs as much as a small resize, so it waits until here
-        options = parse_strictly(locals())
-        if key is not None:
-            _cache.add(key, options)
-    return run(_cache, key, options, _geometry_for, x, out)
+    )  # fmt: skip
+    # Naming the arguments costs as much as a small resize, so it waits until they turn out to be new.
+    resizer = find_resizer(key) or keep_resizer(parse_strictly(locals()), key)
+    return resizer(x, out)
 
 
 DEFAULTS = {

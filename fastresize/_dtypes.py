@@ -1,11 +1,9 @@
 """How the engine sees each dtype, and which conversions make sense."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ._keys import is_plain
 from ._types import DType
 
 KINDS = (
@@ -52,11 +50,6 @@ def _format(dtype: DType) -> tuple[int, bool]:
 
 def formats(source: DType, target: DType, interpolates: bool, normalizes: bool) -> Formats | None:
     """The engine's view of the two dtypes, or None for items that only NumPy can copy."""
-    find = _cached_formats if is_plain(source) and is_plain(target) else _formats
-    return find(source, target, interpolates, normalizes)
-
-
-def _formats(source: DType, target: DType, interpolates: bool, normalizes: bool) -> Formats | None:
     names = name_of(source), name_of(target)
     if all(name in KINDS for name in names) or (all(name in _PARTS for name in names) and not normalizes):
         return *_format(source), *_format(target)
@@ -70,6 +63,3 @@ def _formats(source: DType, target: DType, interpolates: bool, normalizes: bool)
         raise TypeError(f"cannot resize {source} into {target}; give dtype and out the input's dtype")
     plain = source.kind in "bSU" or (source.isnative and target.isnative and not source.hasobject)
     return (*_format(source), *_format(target)) if plain and source.itemsize else None
-
-
-_cached_formats = lru_cache(maxsize=256)(_formats)

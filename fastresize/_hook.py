@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ._api import _cache
+from . import _cache
 from ._engine.job import Job, Settings, use_settings
 
 ROW_STEPS = BLEND, PICK, CONVERT_AND_PICK, TURN = range(4)

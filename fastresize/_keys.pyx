@@ -1,33 +1,33 @@
-"""Cache keys. They are built on every call, and unlike tuples they tell 1 from 1.0 and float32 from float64."""
-
-cimport numpy as cnp
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.ref cimport PyObject
+from cpython.tuple cimport PyTuple_GetItem
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.string cimport memcpy
 
 from fastresize._defaults import Default as _Default
+from fastresize._dtypes import BFLOAT16_BITS
 
 cnp.import_array()
 
 cdef type Default = _Default
 
 cdef enum:
-    CAPACITY = 4096
     MAX_DEPTH = 4
-
-cdef struct Key:
-    Py_ssize_t size
-    char data[CAPACITY]
+    FIRST_PARAMETRIC_TYPE = 2056  # StringDType; other libraries' dtypes of that kind have negative numbers
 
 
-cdef inline bint append(Key* key, char tag, const void* data, Py_ssize_t size) noexcept:
-    if key.size + size >= CAPACITY:
+cdef inline bint append_tag(Key* key, char tag, uint64_t number) noexcept:
+    return append_word(key, number << 8 | tag)
+
+
+cdef inline bint append_bytes(Key* key, char tag, const void* data, Py_ssize_t size) noexcept:
+    cdef Py_ssize_t words = (size + 7) >> 3
+    if not append_tag(key, tag, size) or words > KEY_WORDS - key.size:
         return False
-    key.data[key.size] = tag
     if size:  # an array of rank 0 has no shape to point to
-        memcpy(key.data + key.size + 1, data, size)
-    key.size += size + 1
+        key.words[key.size + words - 1] = 0
+        memcpy(&key.words[key.size], data, size)
+        key.size += words
     return True
 
 
@@ -36,12 +36,54 @@ cdef inline bint is_builtin_number(cnp.dtype dtype) except -1:
 
 
 cpdef bint is_plain(cnp.dtype dtype) except -1:
-    """Whether a cache may keep the dtype: equal ones act alike, nobody can change it, and it owns no data."""
     if is_builtin_number(dtype):
         return True
     # Equality ignores metadata, fields can be renamed, and a StringDType holds its array's strings.
     described = <object>dtype
-    return described.metadata is None and described.names in (None, ("bfloat16",)) and described.kind != "T"
+    if not 0 <= dtype.type_num < FIRST_PARAMETRIC_TYPE or described.metadata is not None:
+        return False
+    return dtype.type_num != cnp.NPY_VOID or described == BFLOAT16_BITS or described == described.str
+
+
+cdef bint append_dtype(Key* key, cnp.dtype dtype) except -1:
+    if is_builtin_number(dtype):
+        return append_tag(key, c"D", dtype.type_num)  # long equals long long, but a result keeps its own
+    if dtype is BFLOAT16_BITS:
+        return append_tag(key, c"B", 0)
+    if not is_plain(dtype) or not append_tag(key, c"P", dtype.type_num << 8 | dtype.byteorder):
+        return False
+    if cnp.PyTypeNum_ISFLEXIBLE(dtype.type_num) or dtype.type_num in (cnp.NPY_DATETIME, cnp.NPY_TIMEDELTA):
+        return append_value(key, (<object>dtype).names or (<object>dtype).str, 0)
+    return True
+
+
+cdef bint append_layout(Key* key, cnp.ndarray array) noexcept:
+    cdef int axis
+    if not append_word(key, array.ndim) or 2 * array.ndim > KEY_WORDS - key.size:
+        return False
+    for axis in range(array.ndim):
+        key.words[key.size], key.words[key.size + 1] = array.shape[axis], array.strides[axis]
+        key.size += 2
+    return True
+
+
+cdef bint append_array(Key* key, cnp.ndarray array) noexcept:
+    return (
+        cnp.PyArray_ISNUMBER(array)
+        and append_tag(key, c"a", 2 * cnp.PyArray_TYPE(array) + cnp.PyArray_ISBYTESWAPPED(array))
+        and append_bytes(key, c"x", array.shape, array.ndim * sizeof(cnp.npy_intp))
+        and append_bytes(key, c"=", cnp.PyArray_DATA(array), cnp.PyArray_NBYTES(array))
+    )
+
+
+cdef bint append_items(Key* key, char tag, tuple items, int depth) except -1:
+    cdef Py_ssize_t at, count = len(items)
+    if depth == MAX_DEPTH or not append_tag(key, tag, count):
+        return False
+    for at in range(count):
+        if not append_value(key, <object>PyTuple_GetItem(items, at), depth + 1):
+            return False
+    return True
 
 
 cdef bint append_value(Key* key, value, int depth) except -1:
@@ -50,77 +92,35 @@ cdef bint append_value(Key* key, value, int depth) except -1:
     cdef int overflow
     cdef Py_ssize_t size
     cdef const char* text
-    if value is None or value is Ellipsis:
-        return append(key, c"n" if value is None else c".", key, 0)
-    if type(value) is str:
-        text = PyUnicode_AsUTF8AndSize(value, &size)
-        return append(key, c"#", &size, 2) and append(key, c"s", text, size)
     if type(value) is int or type(value) is bool:
         integer = PyLong_AsLongLongAndOverflow(value, &overflow)
-        return not overflow and append(key, c"i" if type(value) is int else c"b", &integer, sizeof(integer))
+        return not overflow and append_tag(key, c"i", type(value) is int) and append_word(key, integer)
+    if type(value) is str:
+        text = PyUnicode_AsUTF8AndSize(value, &size)
+        return append_bytes(key, c"s", text, size)
     if type(value) is float:
         real = value
-        return append(key, c"f", &real, sizeof(real))
+        return append_bytes(key, c"f", &real, sizeof(real))
+    if type(value) is tuple:
+        return append_items(key, c"t", value, depth)
+    if value is None or value is Ellipsis:
+        return append_tag(key, c"n", value is None)
     if isinstance(value, Default):
-        return append(key, c"d", key, 0)
-    if depth == MAX_DEPTH:
-        return False
-    if isinstance(value, (tuple, list)):
-        size = len(value)
-        if not append(key, c"t" if isinstance(value, tuple) else c"l", &size, 2):
-            return False
-        for item in value:
-            if not append_value(key, item, depth + 1):
-                return False
-        return True
-    if isinstance(value, slice):
-        return append(key, c":", key, 0) and append_value(key, (value.start, value.stop, value.step), depth + 1)
-    if isinstance(value, cnp.dtype):
-        integer = (<cnp.dtype>value).type_num
-        if cnp.PyTypeNum_ISFLEXIBLE(integer) or value.kind not in "biufcV" or not is_plain(value):
-            return False  # the number does not say it all
-        return append(key, c"D", &integer, sizeof(integer))
+        return append_tag(key, c"d", 0)
     if type(value) is cnp.ndarray or isinstance(value, cnp.generic):
         return append_array(key, cnp.PyArray_FROM_OF(value, cnp.NPY_ARRAY_C_CONTIGUOUS))
-    return False
+    if isinstance(value, (tuple, list)):  # copied, since another thread may be changing a list
+        return len(value) < KEY_WORDS and append_items(key, c"t", tuple(value), depth)
+    if isinstance(value, slice):
+        return append_items(key, c":", (value.start, value.stop, value.step), depth)
+    return isinstance(value, cnp.dtype) and append_dtype(key, value)
 
 
-cdef bint append_array(Key* key, cnp.ndarray array) noexcept:
-    cdef int[3] header = [cnp.PyArray_TYPE(array), cnp.PyArray_ISBYTESWAPPED(array), array.ndim]
-    return (
-        cnp.PyArray_ISNUMBER(array)
-        and append(key, c"a", header, sizeof(header))
-        and append(key, c"x", array.shape, array.ndim * sizeof(cnp.npy_intp))
-        and append(key, c"=", cnp.PyArray_DATA(array), cnp.PyArray_NBYTES(array))
-    )
-
-
-def options_key(tuple values):
-    """Bytes that are equal only for the same values, or None if they are too big or of an unusual type."""
-    cdef Key key
-    key.size = 0
-    for value in values:
-        if not append_value(&key, value, 0):
-            return None
-    return PyBytes_FromStringAndSize(key.data, key.size)
-
-
-def layout_key(cnp.ndarray x, cnp.ndarray out):
-    """Equal only for arrays that one task serves, or None if their dtypes may not be cached."""
-    cdef Key key
-    cdef cnp.ndarray array
-    cdef int type_number
-    cdef bint numbers_suffice = True
-    key.size = 0
-    for array in (x, out):
-        if array is not None:
-            if not is_builtin_number(array.descr):
-                if not is_plain(array.descr):
-                    return None
-                numbers_suffice = False
-            type_number = cnp.PyArray_TYPE(array)  # long equals long long, but a result keeps its own
-            append(&key, c"D", &type_number, sizeof(type_number))
-            append(&key, array.ndim, array.shape, array.ndim * sizeof(cnp.npy_intp))
-            append(&key, c"/", array.strides, array.ndim * sizeof(cnp.npy_intp))
-    layout = PyBytes_FromStringAndSize(key.data, key.size)
-    return layout if numbers_suffice else (layout, x.descr, None if out is None else out.descr)
+cdef bint append_options(Key* key, tuple values) except -1:
+    cdef Py_ssize_t at, count = len(values)
+    cdef PyObject* value
+    for at in range(count):
+        value = PyTuple_GetItem(values, at)
+        if value != <PyObject*>None and not (append_tag(key, c"@", at) and append_value(key, <object>value, 0)):
+            return False
+    return append_tag(key, c";", count)

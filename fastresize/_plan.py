@@ -9,9 +9,19 @@ from ._dtypes import name_of, native, parse_dtype
 from ._engine import Geometry, check_fits
 from ._numbers import integer, parse_shape
 from ._options import Options, parse_options
-from ._runner import Cache, run
-from ._tasks import affine_of, formats_of, result_dtype
+from ._runner import Resizer
+from ._tasks import bind_dtypes
 from ._types import Array, DType, Integers
+
+
+def _geometry_for(shape: tuple[int, ...], dtype: DType, x: Array, options: Options) -> Geometry:
+    # A palette image changes the filter, and with it the input window. The whole input's layout guides `like`.
+    geometry = Geometry(shape, options.request, dtype, x if x.shape == shape else None)
+    if x.shape != shape and x.shape != tuple(part.stop - part.start for part in geometry.input_window):
+        raise ValueError(f"x has shape {x.shape}, but this plan is for {shape}; make a Plan for it")
+    if x.dtype != dtype and name_of(x.dtype) != name_of(dtype):
+        raise TypeError(f"x has dtype {x.dtype}, but this plan is for {dtype}; make a Plan for it")
+    return geometry
 
 
 class Plan:
@@ -49,13 +59,11 @@ class Plan:
         self._given: dict[str, Any] = copy.deepcopy(options | {"sizes": sizes, "dtype": self._options.dtype})
         self.input_shape, dtype = parse_shape(shape), parse_dtype("input_dtype", input_dtype)
         self._geometry = Geometry(self.input_shape, self._options.request, dtype)
-        self._tasks = Cache()
-        self.input_dtype = native(dtype)
-        self.output_dtype = result_dtype(self._options, dtype)
-        self.output_shape = self._geometry.shape
+        self.input_dtype, self.output_shape = native(dtype), self._geometry.shape
+        self.output_dtype, _ = bind_dtypes(self._options, self.input_dtype, None)
         check_fits(self.output_shape, self.output_dtype.itemsize)
-        formats_of(self._options, self.input_dtype, self.output_dtype)
-        affine_of(self._options, self._geometry)
+        self._resizer = Resizer(self._options, partial(_geometry_for, self.input_shape, self.input_dtype))
+        self._resizer.check(self._geometry)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Only public names, so that a stored plan opens in later releases.
@@ -63,18 +71,7 @@ class Plan:
 
     def __call__(self, x: Any, out: Any = None) -> Any:
         """Resize x, which is the whole input or just `whole[plan.input_window]`."""
-        return run(self._tasks, b"", self._options, self._geometry_for, x, out)
-
-    def _geometry_for(self, x: Array, options: Options) -> Geometry:
-        # A palette image changes the filter, and with it the input window. The whole input's layout guides `like`.
-        geometry = Geometry(
-            self.input_shape, options.request, self.input_dtype, x if x.shape == self.input_shape else None
-        )
-        if x.shape != self.input_shape and x.shape != tuple(part.stop - part.start for part in geometry.input_window):
-            raise ValueError(f"x has shape {x.shape}, but this plan is for {self.input_shape}; make a Plan for it")
-        if name_of(x.dtype) != name_of(self.input_dtype):
-            raise TypeError(f"x has dtype {x.dtype}, but this plan is for {self.input_dtype}; make a Plan for it")
-        return geometry
+        return self._resizer(x, out)
 
     @property
     def input_window(self) -> tuple[slice, ...]:

@@ -223,7 +223,7 @@ def test_a_flat_mean_finds_the_channels(shape, axes, channels):
     assert (np.moveaxis(result, channels, -1) == [0, -0.5, -0.5]).all()
 
 
-@pytest.mark.parametrize("rank", [33, 63])
+@pytest.mark.parametrize("rank", [33, 63, 64])
 def test_a_mean_at_high_rank(rank):
     x = np.ones((1,) * (rank - 2) + (2, 3), np.uint8)
     assert resize(x, 2, axes=-1, mean=[3, 5], std=2).ravel().tolist() == [-1, -1, -2, -2]

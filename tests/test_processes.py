@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from processes import python
 
-from fastresize import Plan, _engine, _runner, resize
+from fastresize import Plan, _cache, _engine, resize
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses fork and /proc")
 torch = pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="needs PyTorch")
@@ -85,13 +85,12 @@ def test_hopeless_sizes_fail_cleanly_under_an_address_space_cap():
 
 
 def test_the_cache_is_bounded_in_bytes():
-    from fastresize._api import _cache
-
     x = np.ones(90_001, np.float32)
     for size in range(100_000, 100_060):
-        resize(x, size, mode="linear")
-    kept = [entry.nbytes for entry in _cache.entries.values() if isinstance(entry, _engine.Job)]
-    assert _runner.CACHE_BYTES / 2 < sum(kept) <= _runner.CACHE_BYTES
+        for _ in range(2):  # or it would not stay
+            resize(x, size, mode="linear")
+    kept = [entry.nbytes for entry in _cache.values() if isinstance(entry, _engine.Job)]
+    assert _cache.CACHE_BYTES / 2 < sum(kept) <= _cache.CACHE_BYTES
 
 
 @pytest.mark.parametrize("shape", [(2300, 2300), (150, 160, 170), (3, 1500, 1500)])

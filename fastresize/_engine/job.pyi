@@ -20,15 +20,6 @@ class Job:
     scratch_bytes: int
     cycles: float
     steps: list[str]
-    def __init__(
-        self,
-        geometry: Geometry,
-        x: NDArray[Any],
-        out: NDArray[Any],
-        formats: tuple[int, bool, int, bool],
-        affine: NDArray[np.float64] | None,
-        threads: int,
-    ) -> None: ...
     def __call__(self, x: NDArray[Any], out: NDArray[Any] | None) -> NDArray[Any]: ...
 
 def use_settings(settings: Settings) -> None: ...

@@ -1,4 +1,5 @@
 cimport cython
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.ref cimport Py_INCREF, PyObject
 from libc.string cimport memcpy
 
@@ -6,7 +7,7 @@ from fastresize._engine.choices cimport free_choices
 from fastresize._engine.execute cimport close_workspace, open_workspace, run_tile, workspace_bytes
 from fastresize._engine.machine cimport this_machine
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, align, release, take
-from fastresize._engine.problem cimport MAX_DIMS, Format, Operands, memory_order
+from fastresize._engine.problem cimport MAX_DIMS, memory_order
 from fastresize._engine.program cimport plan
 from fastresize._engine.sampling cimport check_status
 from fastresize._engine.step cimport Step
@@ -15,6 +16,8 @@ from fastresize._engine.watch cimport Watch
 from fastresize._kernels.kinds cimport size_of
 
 import numpy as np
+
+from fastresize._engine.geometry import check_fits
 
 cnp.import_array()
 
@@ -41,12 +44,15 @@ cdef class Settings:
             self.choices = dict(self.choices) | choices
 
 
-cdef Settings current_settings = Settings()
+cdef list settings_in_use = [Settings()]  # a list's item needs no GIL to be replaced safely
+
+
+cdef Settings current_settings():
+    return settings_in_use[0]
 
 
 def use_settings(Settings settings not None):
-    global current_settings
-    current_settings = settings
+    settings_in_use[0] = settings
 
 
 @cython.final
@@ -77,14 +83,17 @@ cdef cnp.ndarray new_array(cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.n
 
 
 cpdef cnp.ndarray allocate(Geometry geometry, cnp.dtype dtype, cnp.ndarray x):
-    """A new result, with its axes in the order that they have in the memory of x."""
     cdef cnp.npy_intp sizes[MAX_DIMS]
     cdef cnp.npy_intp strides[MAX_DIMS]
     cdef int order[MAX_DIMS]
     cdef int d, axis
     cdef cnp.npy_intp stride = dtype.itemsize
+    cdef double nbytes = stride
     for d in range(x.ndim):
         sizes[d] = geometry.axes[d].length
+        nbytes *= max(geometry.windows[d].stop - geometry.windows[d].start, 1)
+    if nbytes > PY_SSIZE_T_MAX // 2:
+        check_fits(geometry.shape, dtype.itemsize)
     memory_order(x.ndim, <Py_ssize_t*>sizes, <Py_ssize_t*>x.strides, order)
     for d in range(x.ndim - 1, -1, -1):
         axis = order[d]
@@ -117,43 +126,40 @@ cdef int work_dry(void* context, Py_ssize_t item, int worker, Watch* watch) noex
     )
 
 
+cdef Operands operands_of(Geometry geometry, cnp.ndarray x, cnp.ndarray out, Formats formats, Affine affine) noexcept:
+    cdef Operands operands
+    operands.rank, operands.axes, operands.rounds_between = x.ndim, geometry.axes, geometry.rounds_between
+    operands.source_shape, operands.source_strides = <Py_ssize_t*>x.shape, <Py_ssize_t*>x.strides
+    operands.source, operands.target, operands.target_strides = formats.source, formats.target, <Py_ssize_t*>out.strides
+    operands.parts = cnp.PyArray_ITEMSIZE(x) // size_of(formats.source.kind)
+    operands.means, operands.scales, operands.mean_strides = NULL, NULL, NULL
+    if affine is not None:
+        operands.means, operands.scales, operands.mean_strides = affine.means, affine.scales, affine.strides
+    return operands
+
+
+cdef Job new_job(Geometry geometry, cnp.ndarray x, cnp.ndarray out, Formats formats, Affine affine, int threads):
+    cdef Job job = Job.__new__(Job)
+    cdef Settings settings = current_settings()
+    cdef Operands operands = operands_of(geometry, x, out, formats, affine)
+    cdef int rank = x.ndim
+    job.settings, job.geometry, job.affine, job.dtype, job.threads = settings, geometry, affine, out.descr, threads
+    check(plan(&job.program, &operands, &settings.machine, &settings.choices, most_workers(threads)))
+    job.layout = <cnp.npy_intp*>take(&job.program.arena, 2 * rank * sizeof(cnp.npy_intp))
+    check(NO_MEMORY if job.layout == NULL else 0)
+    memcpy(job.layout, out.shape, rank * sizeof(cnp.npy_intp))
+    memcpy(job.layout + rank, out.strides, rank * sizeof(cnp.npy_intp))
+    job.nbytes = job.program.arena.size + (0 if affine is None else 2 * affine.count * sizeof(double))
+    if settings.jobs is not None:
+        settings.jobs.append(job)
+    return job
+
+
 @cython.final
+@cython.no_gc
 cdef class Job:
-    """A resize bound to the dtypes, shapes and strides of x and out. It may run on any arrays that share those.
-
-    `formats` has the kind of x and whether its bytes are swapped, and the same for out. `affine` is C-ordered
-    float64: the means, stacked on the scales. `threads` is 0 for the default.
-    """
-
-    def __init__(self, Geometry geometry not None, x, out, formats, affine, int threads):
-        self.prepare(geometry, x, out, formats, affine, threads)
-
-    cdef int prepare(
-        self, Geometry geometry, cnp.ndarray x, cnp.ndarray out, tuple formats, cnp.ndarray affine, int threads
-    ) except -1:
-        cdef Py_ssize_t mean_strides[MAX_DIMS]
-        cdef Operands operands
-        cdef int axis, rank = x.ndim
-        self.settings, self.geometry, self.dtype, self.threads = current_settings, geometry, out.dtype, threads
-        operands.rank, operands.axes, operands.rounds_between = rank, geometry.axes, geometry.rounds_between
-        operands.source_shape, operands.source_strides = <Py_ssize_t*>x.shape, <Py_ssize_t*>x.strides
-        operands.source, operands.target = Format(formats[0], formats[1]), Format(formats[2], formats[3])
-        operands.target_strides, operands.mean_strides = <Py_ssize_t*>out.strides, mean_strides
-        operands.parts, operands.means = cnp.PyArray_ITEMSIZE(x) // size_of(operands.source.kind), NULL
-        operands.scales = NULL
-        if affine is not None:
-            self.affine = affine.ravel()
-            operands.means, operands.scales = &self.affine[0], &self.affine[self.affine.shape[0] // 2]
-            for axis in range(rank):
-                mean_strides[axis] = affine.strides[axis + 1] // 8 if affine.shape[axis + 1] > 1 else 0
-        check(plan(&self.program, &operands, &self.settings.machine, &self.settings.choices, most_workers(threads)))
-        self.layout = <cnp.npy_intp*>take(&self.program.arena, 2 * rank * sizeof(cnp.npy_intp))
-        check(NO_MEMORY if self.layout == NULL else 0)
-        memcpy(self.layout, out.shape, rank * sizeof(cnp.npy_intp))
-        memcpy(self.layout + rank, out.strides, rank * sizeof(cnp.npy_intp))
-        if self.settings.jobs is not None:
-            self.settings.jobs.append(self)
-        return 0
+    def __init__(self):
+        raise TypeError("only a resize makes a Job")
 
     def __dealloc__(self):
         release(&self.program.arena)
@@ -187,11 +193,6 @@ cdef class Job:
             idle_scratch.append(scratch)
         check(status)
         return out
-
-    @property
-    def nbytes(self):
-        """Of its plan and tables."""
-        return self.program.arena.size + (self.affine.shape[0] * 8 if self.program.problem.means != NULL else 0)
 
     @property
     def scratch_bytes(self):

@@ -1,0 +1,4 @@
+from .._types import Array
+
+class Affine:
+    def arrays(self) -> tuple[Array, Array]: ...
