@@ -24,7 +24,7 @@ OPTIMIZE = os.environ.get("FASTRESIZE_OPTIMIZE", "-O3")
 # between two values vectorise. The warnings are all false alarms in branches that constants rule out.
 COMPILE = [OPTIMIZE, "-g0", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-w"]
 # GCC would put off each addition of a sum until the loop's end, and run out of registers.
-KERNEL_FLAGS = [] if MSVC else ["-fno-tree-ter"]
+KERNEL_FLAGS = [] if MSVC else ["-fno-tree-ter", "-fno-tree-pre"]
 THREADS = (["/openmp"] if MSVC else ["-fopenmp"]) if OPENMP else []
 AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma", "-mf16c"]
 AVX512 = ["/arch:AVX512"] if MSVC else AVX2 + [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vnni")]

@@ -47,4 +47,5 @@ cdef int cut_blocks(
 ) noexcept nogil
 
 # Run the kernel on every row of the box. `pick` has its blocks, writable bytes and arithmetic.
-cdef int run_picks(Tile* tile, const Step* step, Pick* pick, View source, View target) noexcept nogil
+# The kernel reads rows up to `beyond` bytes after those of the walk.
+cdef int run_picks(Tile* tile, const Step* step, Pick* pick, View source, View target, Py_ssize_t beyond) noexcept nogil

@@ -9,11 +9,11 @@ from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, take, times
 from fastresize._engine.problem cimport Problem
 from fastresize._engine.step cimport Frame
 from fastresize._kernels.kinds cimport size_of
-from fastresize._kernels.pick cimport parts_in_block, pick as pick_kernel
+from fastresize._kernels.pick cimport PAIRS, parts_in_block, pick as pick_kernel
 
 cdef enum:
     ZERO = 0x80  # the index byte that picks nothing
-    PREFETCHED_BYTES = 100 << 10
+    PREFETCHED_BYTES = 8 << 20
 
 
 cdef Lanes make_lanes(int width, int size, bint swapped, int place, Py_ssize_t partner) noexcept nogil:
@@ -134,14 +134,16 @@ cdef inline void write_groups(
     blocks.reach = highest + (machine.span_bytes << blocks.wide) + (blocks.rounds - 1) * blocks.tap_bytes
 
 
-cdef void write_order(char* order, const Machine* machine, int fill, int size) noexcept nogil:
-    """Packing leaves four lanes of the first part and four of the second in each 16-byte unit."""
+cdef void write_order(char* order, const Machine* machine, int fill, int parts, int size) noexcept nogil:
+    """Packing leaves eight lanes in each 16-byte unit: four of each part, if there are two."""
     cdef int _group, i, byte, lane
     for _group in range(machine.groups):
-        for i in range(2 * fill):
+        for i in range(parts * fill):
             lane = i if i < fill else i - fill
             for byte in range(size):
-                order[i * size + byte] = lane // 4 * 16 + (4 * (i >= fill) + lane % 4) * size + byte
+                order[i * size + byte] = (
+                    (lane >> 4 - parts) * 16 + (4 * (i >= fill) + lane % (8 >> parts - 1)) * size + byte
+                )
         order += machine.vector_bytes // machine.groups
 
 
@@ -164,8 +166,8 @@ cdef int cut_blocks(
         origin = min(origin, sources[i])
     blocks.count, blocks.origin, blocks.advance = count, origin, parts * fill * target_size
     blocks.order = blocks.vectors + vector_bytes - machine.vector_bytes
-    if parts == 2:
-        write_order(<char*>blocks.order, machine, fill, target_size)
+    if blocks.lane == PAIRS:
+        write_order(<char*>blocks.order, machine, fill, parts, target_size)
     if lanes.width == 4 and terms.count == 2:  # linear, unrolled: a third off its tables
         write_groups(blocks, machine, sources, elements, fill, lanes, terms, 4, 2)
     elif lanes.width == 4:
@@ -179,12 +181,12 @@ cdef int cut_blocks(
     return DOES_NOT_FIT if room < 0 else 0
 
 
-cdef int guard_end(const Tile* tile, const Step* step, Pick* pick, const char* end) noexcept nogil:
+cdef int guard_end(const Tile* tile, const Step* step, Pick* pick, const char* end, Py_ssize_t beyond) noexcept nogil:
     """Spans run past the end of a row, so rows near the end of the source array are read from a padded copy."""
     cdef const Frame* frame = &tile.frames[step.index]
     cdef Py_ssize_t reach = pick.blocks.reach, size = min(reach, end - tile.source_low)
     pick.last_safe, pick.to_copy = <size_t>-1, 0
-    if end - highest_row(&tile.walk) >= reach:
+    if end - highest_row(&tile.walk) >= reach + beyond:
         return 0
     if step.index or 2 * reach > frame.temp_bytes:
         return DOES_NOT_FIT
@@ -194,18 +196,22 @@ cdef int guard_end(const Tile* tile, const Step* step, Pick* pick, const char* e
     return 0
 
 
-cdef int run_picks(Tile* tile, const Step* step, Pick* pick, View source, View target) noexcept nogil:
+cdef int run_picks(
+    Tile* tile, const Step* step, Pick* pick, View source, View target, Py_ssize_t beyond
+) noexcept nogil:
     cdef const Problem* problem = tile.schedule.problem
     cdef bint prefetches = step.index == 0 and prefetches_source(tile.schedule, PREFETCHED_BYTES)
     cdef const Py_ssize_t* samples
     cdef Py_ssize_t last
     source.data += pick.blocks.origin
     start_walk(tile, step, &source, &target, problem.row)
-    cdef int status = guard_end(tile, step, pick, source.end)
+    cdef int status = guard_end(tile, step, pick, source.end, beyond)
     while not status and next_rows(&tile.walk, &pick.rows):
         # Short rows that follow one another need no help: the hardware sees one run of memory.
         pick.ahead = ROW_GROUP * pick.rows.source_stride
-        if not prefetches or pick.rows.samples != NULL or 0 < pick.rows.source_stride <= min(pick.blocks.reach, 512):
+        if pick.outputs != NULL:
+            pick.ahead = prefetches
+        elif not prefetches or pick.rows.samples != NULL or 0 < pick.rows.source_stride <= min(pick.blocks.reach, 512):
             pick.ahead = 0
         samples, last = pick.rows.samples, pick.rows.count - 1
         pick.repeats = samples != NULL and samples[last] - samples[0] < last

@@ -64,6 +64,8 @@ cdef double cache_cycles(
     cdef Py_ssize_t taps = step.arithmetic.sampling.widest if 0 <= step.dim < schedule.problem.row else 0
     if step.index == 0:  # the source is read once in any case, so only its second reading counts
         traffic, working_set = max(box.outputs * taps - box.inputs, 0.0), taps * sample
+    elif step.owner.fuses:
+        traffic = 0
     elif taps:
         traffic = box.inputs + box.outputs * taps
     traffic = box.rows * (
@@ -90,12 +92,13 @@ cdef double tile_cycles(const Schedule* schedule, const Tiling* tiling, const Re
     for i in range(schedule.count - 1, -1, -1):
         step = &schedule.steps[i]
         box = box_of(problem, step.dim, extents, calls)
+        box.inputs = 2 * box.outputs if step.owner.fuses else box.inputs
         cost = step.owner.cost(schedule, step, box)
         cycles += cost.cycles + cache_cycles(schedule, step, box, cost, working_set)
         working_set -= regions[i].buffer
         if step.dim >= 0:
             extents[step.dim] = box.inputs
-        if step.dim >= 0 and i:
+        if step.dim >= 0 and i and not step.owner.fuses:
             calls = (1 if step.dim == tiling.band_dim else calls) * ceil(box.inputs / tiling.portions[i].samples)
         cycles += max(calls, box.calls) * schedule.machine.costs.call
     return cycles + array_cycles(schedule, tiling, extents, problem.source.kind)

@@ -24,6 +24,8 @@ cdef struct Costs:  # in cycles
     double join
     double block
     double split_block  # more, when the groups are stored apart
+    double fused_floats  # for each block that a fused blend stores
+    double fused_words
     double table_vector  # shared by a group of rows
 
     double turned_vector

@@ -23,6 +23,8 @@ _AVX2_COSTS = {
     "join": 1.5,
     "block": 0.6,
     "split_block": 0.8,
+    "fused_floats": -0.8,
+    "fused_words": 1.0,
     "table_vector": 0.8,
     "turned_vector": 0.8,
     "zip": 0.45,

@@ -9,7 +9,7 @@ from fastresize._engine.sampling cimport Sampling
 from fastresize._kernels.kinds cimport Kind
 
 cdef enum:
-    APPORTIONED_TAPS = 8  # up to so many, integer weights are rounded by largest remainder, which halves their error
+    APPORTIONED_TAPS = 128  # up to so many, integer weights are rounded by largest remainder, which halves their error
 
 cdef enum Arithmetic:
     FLOATING  # taps are added in order, in `work`

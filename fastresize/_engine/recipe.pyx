@@ -1,7 +1,7 @@
 from fastresize._engine.choices cimport allows
 from fastresize._engine.memory cimport NO_MEMORY, take
 from fastresize._engine.problem cimport is_filtered
-from fastresize._engine.sampling cimport FILTER_TOO_LONG, PIECE_TAPS
+from fastresize._engine.sampling cimport FILTER_TOO_LONG, PIECE_TAPS, inner_peak
 from fastresize._kernels.kinds cimport F32, F64, I8, I32, I64, U8, U64, WORD, WORD_BITS, fits_f32, is_float, size_of
 from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS
 
@@ -49,7 +49,10 @@ cdef double total_work(const Pass* passes, int count, int place, bint in_bytes) 
         s = passes[i].sampling
         # The passes so far ran on all of this dim's samples, or on an outer dim only those with a tap.
         work *= s.step if i == place else min(s.step, <double>s.widest)
-        work += work_of(s, i == place, i == 0, in_bytes)
+        if i == 1 and place == 0 and s.widest == passes[0].sampling.widest == 2 and min(s.step, passes[0].sampling.step) >= 1.25:
+            work *= 0.5  # the two run as one, without storing the rows in between
+        else:
+            work += work_of(s, i == place, i == 0, in_bytes)
     return work
 
 
@@ -96,10 +99,10 @@ cdef inline double weight_error(const Pass* each) noexcept nogil:
     return (taps / 2.0 if taps <= APPORTIONED_TAPS else taps - 1) * HALF_RANGE / (1 << each.bits)
 
 
-cdef int fitting_bits(const Sampling* s, int most) noexcept nogil:
-    """The most fraction bits at which every weight fits int16, but at least 14."""
+cdef int fitting_bits(double peak, int most) noexcept nogil:
+    """The most fraction bits at which such a weight fits int16, but at least 14."""
     cdef int bits = 14
-    while bits < most and s.peak * (2 << bits) < 32767:
+    while bits < most and peak * (2 << bits) < 32767:
         bits += 1
     return bits
 
@@ -116,11 +119,12 @@ cdef double word_error(const Pass* passes, int count) noexcept nogil:
 
 
 cdef bint refine_words(Pass* passes, int count) noexcept nogil:
-    """Make the pass with the coarsest weights more precise, if any can be."""
+    """Make the pass with the coarsest weights more precise, if that splits no weights but at the edges."""
     cdef Pass* worst = NULL
-    cdef int i
+    cdef int i, most
     for i in range(count):
-        if passes[i].bits < (MOST_WORD_BITS if i else MOST_BYTE_BITS):
+        most = fitting_bits(inner_peak(passes[i].sampling), MOST_WORD_BITS if i else MOST_BYTE_BITS)
+        if passes[i].bits < most or passes[i].arithmetic == ROUNDED_PRODUCTS:
             if worst == NULL or weight_error(&passes[i]) > weight_error(worst):
                 worst = &passes[i]
     if worst != NULL and worst.arithmetic == ROUNDED_PRODUCTS:
@@ -139,7 +143,7 @@ cdef bint use_words(Recipe* recipe, int inner_place) noexcept nogil:
         if each.sampling.max_taps > LONGEST_FILTER or recipe.count > (3 if each.sampling.widest <= 2 else 2):
             return False
         each.arithmetic, each.work, each.source, each.target = EXACT_SUM, I32, WORD if i else U8, WORD
-        each.bits = fitting_bits(each.sampling, MOST_WORD_BITS if i else MOST_BYTE_BITS)
+        each.bits = fitting_bits(each.sampling.peak, MOST_WORD_BITS if i else MOST_BYTE_BITS)
         if i == 0 and each.sampling.widest <= BYTE_TAPS:
             each.bits = BYTE_WEIGHT_BITS
         elif i and i != inner_place and each.sampling.widest <= PRODUCT_TAPS:
@@ -158,7 +162,7 @@ cdef bint start_in_integers(Recipe* recipe) noexcept nogil:
     for i in range(1, recipe.count):
         gain *= recipe.passes[i].sampling.gain
     first.arithmetic, first.work, first.source, first.target = EXACT_SUM, I32, U8, F32
-    first.bits = fitting_bits(first.sampling, MOST_BYTE_BITS)
+    first.bits = fitting_bits(first.sampling.peak, MOST_BYTE_BITS)
     while first.bits < MOST_BYTE_BITS and weight_error(first) * gain > LEVEL_BUDGET / 2:
         first.bits += 1
     cdef bint pays = first.sampling.widest > BYTE_TAPS and first.sampling.max_taps <= LONGEST_FILTER

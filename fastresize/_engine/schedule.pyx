@@ -7,6 +7,7 @@ from fastresize._engine.recipe cimport Pass
 from fastresize._engine.step cimport Box, Owner, Side, Spans, Step
 from fastresize._engine.steps.blending cimport blend_owner
 from fastresize._engine.steps.converting cimport convert_owner, normalize_owner, offset_owner
+from fastresize._engine.steps.fusing cimport fused_owner
 from fastresize._engine.steps.moving cimport elements_owner, gather_owner, runs_owner
 from fastresize._engine.steps.picking cimport pick_owner
 from fastresize._engine.steps.piecewise cimport piecewise_owner
@@ -19,6 +20,7 @@ cdef enum RowStep:  # as Choices.row_step
     PICK
     CONVERT_AND_PICK
     TURN
+    FUSED  # a pick, with the next pass inside it
     ROW_STEPS
 
 cdef enum:
@@ -97,9 +99,13 @@ cdef bint add_pass(Chain* chain, const Pass* each, RowStep how, Kind wanted) noe
     cdef const Problem* problem = chain.schedule.problem
     cdef Step step = new_step(chain, blend_owner(), dense_side(problem, wanted))
     cdef double inputs = chain.extents[each.dim]
-    if each.in_pieces or how != BLEND:
-        step.owner = piecewise_owner() if each.in_pieces else turn_owner() if how == TURN else pick_owner()
-    if how == CONVERT_AND_PICK:
+    if each.in_pieces:
+        step.owner = piecewise_owner()
+    elif each.dim != problem.row:
+        step.owner = fused_owner() if how == FUSED and each == chain.recipe.passes + 1 else step.owner
+    elif how != BLEND:
+        step.owner = turn_owner() if how == TURN else pick_owner()
+    if how == CONVERT_AND_PICK and each.dim == problem.row:
         if is_dense(problem, step.reads) and step.reads.kind == each.source:
             return False
         step.reads = dense_side(problem, each.source)
@@ -107,6 +113,8 @@ cdef bint add_pass(Chain* chain, const Pass* each, RowStep how, Kind wanted) noe
     cdef Box box = box_of(problem, each.dim, chain.extents, 1)
     if not step.owner.fit(chain.schedule, &step, box):
         return False
+    if step.owner.fuses:  # the pick's table lays out what is stored
+        chain.schedule.steps[0].writes = step.writes
     chain.extents[each.dim] = inputs
     convert_to(chain, step.reads.kind)
     if is_dense(problem, step.reads):
@@ -148,12 +156,17 @@ cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
     cdef const Pass* each
     cdef Side target = array_side(problem.target, row.target_stride, row[1].target_stride)
     cdef int i
+    if how == FUSED and (chain.recipe.count < 2 or chain.recipe.passes[0].dim != problem.row):
+        return False
     start_chain(chain)
+    if how == FUSED:
+        i = chain.recipe.passes[1].dim
+        chain.extents[i] = 2 * problem.dims[i].outputs
     if chain.recipe.offset:
         add_elementwise(chain, offset_owner(), U8)
     for i in range(chain.recipe.count):
         each = &chain.recipe.passes[i]
-        if not add_pass(chain, each, how if each.dim == problem.row else BLEND, kind_after(chain, i)):
+        if not add_pass(chain, each, how, kind_after(chain, i)):
             return False
         convert_to(chain, kind_after(chain, i))
     if problem.means != NULL:

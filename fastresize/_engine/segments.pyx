@@ -69,11 +69,12 @@ cdef int tabulate_pass(
         segment.start, segment.span, segment.held = 0, s.input_stop - s.input_start, s.input_stop - s.input_start
         return 0
     cdef int status = list_taps(&taps, segment, s, first_output, temporary)
-    if not status and step.index and is_sparse(schedule.problem, step.dim):  # a first step reads the source as it lies
+    cdef bint is_buffered = step.index and not step.owner.fuses  # otherwise it reads the source as it lies
+    if not status and is_buffered and is_sparse(schedule.problem, step.dim):
         status = hold_only_taps(&taps, segment, kept)
     if status:
         return status
-    cdef bint is_held = step.index or step.dim == schedule.problem.row
+    cdef bint is_held = is_buffered or step.dim == schedule.problem.row
     if is_held and segment.held > most_held(schedule.problem, step.dim, taps.outputs):
         return DOES_NOT_FIT
     round_weights(step.arithmetic, &taps)

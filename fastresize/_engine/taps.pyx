@@ -17,17 +17,19 @@ cdef inline int64_t nearest(double x) noexcept nogil:
 
 cdef inline void apportion(const double* shares, int count, double scale, int total, int* wholes) noexcept nogil:
     """Round the shares, times `scale`, to whole numbers that add up to `total`, moving those that mind least."""
-    cdef int k, best, sign
+    cdef int k, sign
+    cdef double furthest
     for k in range(count):
         wholes[k] = <int>nearest(shares[k] * scale)
         total -= wholes[k]
     while total:
-        best, sign = 0, 1 if total > 0 else -1
-        for k in range(1, count):
-            if sign * (shares[k] * scale - wholes[k]) > sign * (shares[best] * scale - wholes[best]):
-                best = k
-        wholes[best] += sign
-        total -= sign
+        furthest, sign = -1, 1 if total > 0 else -1
+        for k in range(count):
+            furthest = max(furthest, sign * (shares[k] * scale - wholes[k]))
+        for k in range(count):
+            if total and sign * (shares[k] * scale - wholes[k]) == furthest:
+                wholes[k] += sign
+                total -= sign
 
 
 cdef inline void round_running(double* weights, Py_ssize_t count, double one, bint to_grid) noexcept nogil:

@@ -61,6 +61,8 @@ cdef Portion portion_for(const Search* search, const Step* step, const Py_ssize_
     cdef int first = step.index - 1
     if step.arithmetic.in_pieces:
         held = PIECE_TAPS
+    if step.owner.fuses:
+        return Portion(held, 0)
     if filters_outer_dim(schedule, step):
         while first and not filters_outer_dim(schedule, &schedule.steps[first]):
             first -= 1

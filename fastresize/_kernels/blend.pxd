@@ -4,13 +4,18 @@
 from fastresize._kernels.kinds cimport Kind
 from fastresize._kernels.rows cimport Rows
 
+cdef enum:
+    HELD_TAPS = 4  # the most that a kernel unrolls, with their weights in registers
+
 cdef struct Output:  # the weighted sum of `count` consecutive samples
     Py_ssize_t first
     int count
     unsigned char form  # of its weights; see weights.pxd
-    unsigned char overlaps  # the next output has this form, and its taps start among these and end no sooner
-    unsigned char repeats  # it even has the same taps
-    unsigned char sort  # equal if those three are, and the counts are equal or both above 4
+    unsigned char held  # the count, if no output of the pass has over HELD_TAPS, and otherwise 0
+    # The next output has this form, and the same taps; or if they are not held, taps that start among these and
+    # end no sooner. Only FLOATS and WORDS have twins.
+    unsigned char twin
+    unsigned char sort  # equal if those three are
 
 cdef struct Blend:
     Rows rows  # each is blended alone
@@ -24,7 +29,7 @@ cdef struct Blend:
     Py_ssize_t origin  # the sample at a row's source pointer
     Py_ssize_t ring  # samples after which the source wraps to that pointer; 0 if it does not
     const char* source_end  # a run shorter than a vector is loaded whole, if that stays below this
-    Py_ssize_t fetched  # outputs, perhaps more than `count`, whose samples are prefetched in turn; origin must be 0
+    bint fetches  # the source is probably not in cache
     Kind source
     Kind work  # F32, F64, or I32 for integer sums
     Kind target

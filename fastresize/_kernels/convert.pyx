@@ -1,11 +1,77 @@
-from libc.stdint cimport INT64_MAX, int64_t
+from libc.math cimport rint
+from libc.stdint cimport (
+    INT32_MAX, INT32_MIN, INT64_MAX, INT64_MIN, UINT32_MAX, UINT64_MAX, int64_t, uint32_t, uint64_t,
+)
 from libc.string cimport memcpy
 
-from fastresize._kernels.kinds cimport BF16, BOOL, F16, I8, I16, I32, U16, U32, size_of
-from fastresize._kernels.lanes cimport lanes_of, load, multiply, read, store, subtract, tame, write
+from fastresize._kernels.kinds cimport BF16, BOOL, F16, I8, I16, I32, U16, U32, is_float, size_of
+from fastresize._kernels.lanes cimport equal, from_f32, from_i32, lanes_of, load, multiply, read, store, subtract, write
 from fastresize._kernels.rows cimport source_row, target_row
-from fastresize._kernels.vector cimport VECTOR_BYTES, v_load, v_order_packed, v_pack_u8, v_splat_i32, v_xor, vec
+from fastresize._kernels.vector cimport (
+    VECTOR_BYTES, v_and, v_f64_to_f32, v_f64_to_i32, v_i32_to_f64, v_load, v_max_f64, v_min_f32, v_min_f64,
+    v_order_packed, v_pack_u8, v_splat_f32, v_splat_f64, v_splat_i32, v_store, v_sub_f64, v_xor, vec,
+)
 from fastresize._kernels.words cimport round_words
+
+cdef union Scalars:  # for the integers that most instruction sets cannot convert
+    double f64[8]
+    uint32_t u32[16]
+    uint64_t u64[8]
+    int64_t i64[8]
+
+
+cdef inline vec load_any(Kind work, Kind kind, const char* p, Py_ssize_t count) noexcept nogil:
+    cdef Scalars given, result
+    cdef int i
+    if kind not in (U32, U64, I64):
+        return load(work, kind, p, count)
+    cdef vec raw = read(p, count * size_of(kind), lanes_of(work) * size_of(kind))
+    if kind == U32:
+        return v_sub_f64(v_i32_to_f64(v_xor(raw, v_splat_i32(INT32_MIN))), v_splat_f64(INT32_MIN))
+    v_store(<char*>&given, raw)
+    for i in range(VECTOR_BYTES // 8):
+        result.f64[i] = <double>given.u64[i] if kind == U64 else <double>given.i64[i]
+    return v_load(<char*>&result)
+
+
+cdef inline vec tame(Kind work, Kind kind, vec v) noexcept nogil:
+    """Ready any float for a kind. For integers NaN becomes zero, and a huge value does not wrap before it saturates."""
+    cdef vec nan = v_splat_i32(0x7FC00000)
+    if kind == BF16 and work == F32:
+        return v_xor(v_and(v_xor(v, nan), equal(F32, v, v)), nan)
+    if is_float(kind):
+        return v
+    v = v_and(v, equal(work, v, v))
+    if work == F32:
+        return v_min_f32(v, v_splat_f32(65535))
+    if kind == I32 or size_of(kind) < 4:
+        return v_max_f64(v_min_f64(v, v_splat_f64(INT32_MAX)), v_splat_f64(INT32_MIN))
+    return v
+
+
+cdef inline vec from_f64(Kind kind, vec v) noexcept nogil:
+    cdef Scalars given, result
+    cdef int i
+    cdef double x
+    if kind == F64:
+        return v
+    if is_float(kind):
+        v = tame(F32, kind, v_f64_to_f32(v))
+        return from_f32(kind, v, v, v, v)
+    if kind == I32 or size_of(kind) < 4:
+        v = v_f64_to_i32(v)
+        return from_i32(kind, v, v, v, v)
+    v_store(<char*>&given, v)
+    v_store(<char*>&result, v)
+    for i in range(VECTOR_BYTES // 8):
+        x = rint(given.f64[i])
+        if kind == U32:
+            result.u32[i] = <uint32_t>min(max(x, 0.0), <double>UINT32_MAX)
+        elif kind == U64:
+            result.u64[i] = UINT64_MAX if x >= 2.0**64 else <uint64_t>max(x, 0.0)
+        else:
+            result.i64[i] = INT64_MAX if x >= 2.0**63 else INT64_MIN if x < -(2.0**63) else <int64_t>x
+    return v_load(<char*>&result)
 
 
 cdef inline void convert_chunk(
@@ -22,6 +88,9 @@ cdef inline void convert_chunk(
             v[i] = round_words(read(p + i * VECTOR_BYTES, 2 * count, VECTOR_BYTES), False)
         v[0] = v_order_packed(v_pack_u8(v[0], v[vectors - 1]))
         write(q, v, 1, count, vectors * VECTOR_BYTES // 2)
+    elif work == F64:
+        v[0] = from_f64(target, tame(F64, target, load_any(F64, source, p, count)))
+        write(q, v, 1, count * size_of(target), lanes_of(F64) * size_of(target))
     else:
         for i in range(vectors):
             v[i] = tame(work, target, load(work, source, p + i * lanes_of(work) * size_of(source), count))

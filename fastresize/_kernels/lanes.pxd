@@ -1,29 +1,17 @@
 # Arithmetic in either floating-point working type, and the loads and stores between that and each kind.
 # Callers pass constants for `work` and the kinds, and the branches fold away.
 
-from libc.math cimport rint
-from libc.stdint cimport (
-    INT32_MAX, INT32_MIN, INT64_MAX, INT64_MIN, UINT32_MAX, UINT64_MAX, int64_t, uint32_t, uint64_t,
-)
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy
 
-from fastresize._kernels.kinds cimport (
-    BF16, BOOL, F16, F32, F64, I8, I16, I32, U8, U16, U32, U64, Kind, is_float, size_of,
-)
+from fastresize._kernels.kinds cimport BF16, BOOL, F16, F32, F64, I8, I16, I32, U8, U16, U32, Kind, is_float, size_of
 from fastresize._kernels.vector cimport (
-    VECTOR_BYTES, v_add_i32, v_and, v_copy_part, v_equal_f32, v_equal_f64, v_f32_to_f64, v_f32_to_i32, v_f64_to_f32,
-    v_f64_to_i32, v_i32_to_f32, v_i32_to_f64, v_load, v_load_low, v_load_part, v_madd_f32, v_madd_f64, v_max_f64,
-    v_min_f32, v_min_f64, v_min_u8, v_mul_f32, v_mul_f64, v_narrow_f16, v_order_packed, v_order_packed_twice, v_pack_i8,
-    v_pack_i16, v_pack_u8, v_pack_u16, v_shift_left, v_shift_right, v_splat_f32, v_splat_f64, v_splat_i32, v_store,
-    v_store_low, v_store_part, v_sub_f32, v_sub_f64, v_widen_f16, v_widen_i8, v_widen_i16, v_widen_u8, v_widen_u16,
-    v_xor, vec,
+    VECTOR_BYTES, v_add_i32, v_and, v_copy_part, v_equal_f32, v_equal_f64, v_f32_to_f64, v_f32_to_i32, v_i32_to_f32,
+    v_i32_to_f64, v_load, v_load_low, v_load_part, v_madd_f32, v_madd_f64, v_min_u8, v_mul_f32, v_mul_f64, v_narrow_f16,
+    v_order_packed, v_order_packed_twice, v_pack_i8, v_pack_i16, v_pack_u8, v_pack_u16, v_shift_left, v_shift_right,
+    v_splat_f32, v_splat_f64, v_splat_i32, v_store, v_store_low, v_store_part, v_sub_f32, v_sub_f64, v_widen_f16,
+    v_widen_i8, v_widen_i16, v_widen_u8, v_widen_u16, vec,
 )
-
-cdef union Scalars:  # for the integers that most instruction sets cannot convert
-    double f64[8]
-    uint32_t u32[16]
-    uint64_t u64[8]
-    int64_t i64[8]
-
 
 cdef inline int lanes_of(Kind kind) noexcept nogil:
     return VECTOR_BYTES // size_of(kind)
@@ -32,6 +20,14 @@ cdef inline int lanes_of(Kind kind) noexcept nogil:
 cdef inline vec neutral(Kind work) noexcept nogil:
     """-0.0 is the zero that changes no sum, so starting from it gives the bits of starting from the first product."""
     return v_splat_f32(-0.0) if work == F32 else v_splat_f64(-0.0)
+
+
+cdef inline vec splat_term(Kind work, const char* terms, Py_ssize_t k) noexcept nogil:
+    cdef int32_t bits
+    if work == F64:
+        return v_splat_f64((<const double*>terms)[k])
+    memcpy(&bits, terms + 4 * k, 4)  # pairs of int16 may start halfway through a term
+    return v_splat_i32(bits)
 
 
 cdef inline vec multiply(Kind work, vec a, vec b) noexcept nogil:
@@ -90,42 +86,16 @@ cdef inline vec to_f32(Kind kind, vec raw) noexcept nogil:
     return v_widen_f16(raw) if kind == F16 else v_shift_left(v_widen_u16(raw), 16) if kind == BF16 else raw
 
 
-cdef inline vec to_f64(Kind kind, vec raw) noexcept nogil:
-    cdef Scalars given, result
-    cdef int i
-    if is_float(kind):
-        return raw if kind == F64 else v_f32_to_f64(to_f32(kind, raw))
-    if kind == U32:
-        return v_sub_f64(v_i32_to_f64(v_xor(raw, v_splat_i32(INT32_MIN))), v_splat_f64(INT32_MIN))
-    if size_of(kind) < 8:
-        return v_i32_to_f64(to_i32(kind, raw))
-    v_store(<char*>&given, raw)
-    for i in range(VECTOR_BYTES // 8):
-        result.f64[i] = <double>given.u64[i] if kind == U64 else <double>given.i64[i]
-    return v_load(<char*>&result)
-
-
 cdef inline vec load(Kind work, Kind kind, const char* p, Py_ssize_t count) noexcept nogil:
-    """Up to a vector of elements, in the working type."""
+    """Up to a vector of elements, in the working type. Not for U32 or the 64-bit integers."""
     cdef vec raw = read(p, count * size_of(kind), lanes_of(work) * size_of(kind))
-    return to_f32(kind, raw) if work == F32 else to_f64(kind, raw)
-
-
-cdef inline vec tame(Kind work, Kind kind, vec v) noexcept nogil:
-    """Ready any float for an integer kind: NaN becomes zero, and a huge value does not wrap before it saturates."""
-    if is_float(kind):
-        return v
-    v = v_and(v, equal(work, v, v))
-    if work == F32:
-        return v_min_f32(v, v_splat_f32(65535))
-    return v_max_f64(v_min_f64(v, v_splat_f64(INT32_MAX)), v_splat_f64(INT32_MIN)) if kind == I32 or (
-        size_of(kind) < 4
-    ) else v
+    if work == F32 or kind == F64:
+        return to_f32(kind, raw)
+    return v_f32_to_f64(to_f32(kind, raw)) if is_float(kind) else v_i32_to_f64(to_i32(kind, raw))
 
 
 cdef inline vec round_to_bf16(vec v) noexcept nogil:
-    cdef vec nan = v_splat_i32(0x7FC00000)
-    v = v_xor(v_and(v_xor(v, nan), v_equal_f32(v, v)), nan)  # rounding could carry a NaN's payload into its sign
+    """A NaN must have no payload in its low half, which could carry into its sign."""
     cdef vec odd = v_and(v_shift_right(v, 16), v_splat_i32(1))
     return v_shift_right(v_add_i32(v_add_i32(v, v_splat_i32(0x7FFF)), odd), 16)
 
@@ -146,40 +116,12 @@ cdef inline vec from_f32(Kind kind, vec a, vec b, vec c, vec d) noexcept nogil:
     return v_narrow_f16(a, b) if kind == F16 else a
 
 
-cdef inline vec from_f64(Kind kind, vec v) noexcept nogil:
-    cdef Scalars given, result
-    cdef int i
-    cdef double x
-    if kind == F64:
-        return v
-    if is_float(kind):
-        v = v_f64_to_f32(v)
-        return from_f32(kind, v, v, v, v)
-    if kind == I32 or size_of(kind) < 4:
-        v = v_f64_to_i32(v)
-        return from_i32(kind, v, v, v, v)
-    v_store(<char*>&given, v)
-    v_store(<char*>&result, v)
-    for i in range(VECTOR_BYTES // 8):
-        x = rint(given.f64[i])
-        if kind == U32:
-            result.u32[i] = <uint32_t>min(max(x, 0.0), <double>UINT32_MAX)
-        elif kind == U64:
-            result.u64[i] = UINT64_MAX if x >= 2.0**64 else <uint64_t>max(x, 0.0)
-        else:
-            result.i64[i] = INT64_MAX if x >= 2.0**63 else INT64_MIN if x < -(2.0**63) else <int64_t>x
-    return v_load(<char*>&result)
-
-
 cdef inline void store(Kind work, Kind kind, char* p, const vec* v, int vectors, Py_ssize_t count) noexcept nogil:
-    """Store the first `count` lanes of 1, 2, 4 or 8 vectors, or of 3 if `kind` is `work`. Integers must be tame."""
+    """Store the first `count` lanes of 1, 2, 4 or 8 vectors, or of 3 if `kind` is `work`, as it must be for F64."""
     cdef vec narrow[8]
     cdef int i, packed = min(vectors, 4 // size_of(kind)) if work == F32 else 1
     cdef const vec* each
     for i in range(vectors // packed):
         each = v + i * packed
-        if work == F32:
-            narrow[i] = from_f32(kind, each[0], each[1 % packed], each[2 % packed], each[3 % packed])
-        else:
-            narrow[i] = from_f64(kind, each[0])
+        narrow[i] = from_f32(kind, each[0], each[1 % packed], each[2 % packed], each[3 % packed])
     write(p, narrow, vectors // packed, count * size_of(kind), packed * lanes_of(work) * size_of(kind))

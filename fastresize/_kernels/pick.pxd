@@ -6,6 +6,7 @@
 
 from libc.stdint cimport int32_t
 
+from fastresize._kernels.blend cimport Output
 from fastresize._kernels.kinds cimport Kind
 from fastresize._kernels.rows cimport Rows
 from fastresize._kernels.weights cimport SPLIT_WORDS, WORDS, Form
@@ -41,6 +42,12 @@ cdef struct Pick:
     size_t last_safe  # a source row that starts after this address would be read past the array's end,
     size_t to_copy  # so it is read this much further on, from a padded copy
     Py_ssize_t ahead  # bytes from a row to the one that it prefetches, or 0
+    const Output* outputs  # NULL, or each row is a plane whose picked rows are blended at once, two at most
+    Py_ssize_t count  # these are as in a blend
+    const char* weights
+    Py_ssize_t weight_pitch
+    Py_ssize_t source_step
+    Py_ssize_t target_step
     Kind target  # of PAIRS: WORD or U8
     int shift  # as in a blend
     bint from_words

@@ -1,10 +1,10 @@
 from fastresize._kernels.kinds cimport F32, F64, U8
-from fastresize._kernels.lanes cimport copy_run, equal, multiply, multiply_add, neutral
+from fastresize._kernels.lanes cimport copy_run, equal, multiply, multiply_add, neutral, splat_term
 from fastresize._kernels.rows cimport source_row, target_row
 from fastresize._kernels.vector cimport (
-    GROUPS, PICKS_LANES, VECTOR_BYTES, WIDE_SUMS, span, v_add_i32, v_copy_part, v_i32_to_f32, v_load, v_or, v_pack_u8,
-    v_pick_bytes, v_pick_lanes, v_prefetch, v_shuffle, v_span, v_splat_i32, v_store,
-    v_store_groups, vec,
+    GROUPS, PICKS_LANES, VECTOR_BYTES, WIDE_SUMS, span, v_add_i16, v_add_i32, v_and, v_mul_round_i16, v_copy_part,
+    v_i32_to_f32, v_load, v_or, v_pack_u8, v_pick_bytes, v_pick_lanes, v_prefetch, v_shuffle, v_span, v_splat_i32,
+    v_store, v_store_groups, vec,
 )
 from fastresize._kernels.weights cimport COARSE_BYTES, FINE_BYTES, FLOATS, terms_in_pair
 from fastresize._kernels.words cimport Sum, add_pair, finish_sum, round_words, shift_and_pack, start_sum
@@ -13,9 +13,18 @@ cdef enum:
     ROW_GROUP = 4  # rows that share each load from the table
     END_PITCH = 192
 
-cdef struct Cursor:  # in the table
+cdef struct Cursor:  # in the table and the target
     const int32_t* offsets
     const char* vectors
+    char* target
+    Py_ssize_t stride
+
+cdef struct Group:  # rows that are picked together
+    const char* sources[ROW_GROUP]
+    vec weights[6]  # to blend them by, and then for each output a mask of its second row
+    char* target
+    Py_ssize_t stride
+    Py_ssize_t ahead
 
 ctypedef void (*Instance)(const Pick* arguments) noexcept nogil
 
@@ -26,10 +35,15 @@ cdef struct Picker:  # the compile-time part of a pick
     bint near
     int rounds  # or 0 for any number
     int rows
+    bint blends  # pairs of those
 
 
 cdef inline bint is_raw(Picker picker) noexcept nogil:
     return picker.lane == RAW_BYTES or picker.lane == RAW_LANES
+
+
+cdef inline const char* readable(const Pick* job, const char* row) noexcept nogil:
+    return <const char*>(<size_t>row + job.to_copy) if <size_t>row > job.last_safe else row
 
 
 cdef inline vec shuffle(Picker picker, span source, vec index) noexcept nogil:
@@ -53,7 +67,7 @@ cdef inline Sum add_round(
 
 
 cdef inline const char* pick_part(
-    Picker picker, const Pick* job, vec* result, const char** sources, const int32_t* table, const char* vectors
+    Picker picker, const Pick* job, vec* result, const char* const* sources, const int32_t* table, const char* vectors
 ) noexcept nogil:
     """One vector of each row. Returns the next part's vectors."""
     cdef Sum total[ROW_GROUP]
@@ -87,52 +101,70 @@ cdef inline const char* pick_part(
     return vectors + VECTOR_BYTES
 
 
-cdef inline void join_parts(Picker picker, const Pick* job, vec* result, const vec* second) noexcept nogil:
-    cdef int row
-    for row in range(picker.rows):
-        result[row] = shift_and_pack(result[row], second[row], job.shift)
-    if job.target == U8:
-        for row in range(picker.rows):
-            result[row] = round_words(result[row], False) if job.from_words else result[row]
-            result[row] = v_pack_u8(result[row], result[row])
-    for row in range(picker.rows):
-        result[row] = v_shuffle(result[row], v_load(job.blocks.order))
+cdef inline void blend_picked(Picker picker, vec* result, const vec* weights) noexcept nogil:
+    """Two picked rows to each output, with the bits of a blend."""
+    cdef Kind work = F64 if picker.lane == DOUBLES else F32
+    cdef vec upper, lower
+    cdef int i
+    for i in range(ROW_GROUP // 2):
+        upper, lower = result[2 * i], result[2 * i + 1]
+        if picker.lane == PAIRS:
+            result[i] = v_add_i16(v_mul_round_i16(upper, weights[2 * i]), v_mul_round_i16(lower, weights[2 * i + 1]))
+        else:
+            lower = v_and(lower, weights[ROW_GROUP + i])
+            result[i] = multiply_add(work, multiply(work, upper, weights[2 * i]), lower, weights[2 * i + 1])
+
+
+cdef inline bint stores_bytes(Picker picker, const Pick* job) noexcept nogil:
+    """From words, which fill only half of each group."""
+    return picker.lane == PAIRS and (
+        picker.blends or parts_in_block(picker.lane, picker.form) == 2 and job.target == U8
+    )
 
 
 cdef inline void store_block(
-    Picker picker, const Pick* job, char* target, Py_ssize_t stride, const vec* result
+    Picker picker, const Pick* job, char* target, Py_ssize_t stride, vec* result
 ) noexcept nogil:
-    cdef int row, advance = job.blocks.advance, group_bytes = VECTOR_BYTES // GROUPS
-    if parts_in_block(picker.lane, picker.form) == 2 and job.target == U8:
-        for row in range(picker.rows):
+    cdef int row, rows = picker.rows >> picker.blends, advance = job.blocks.advance, group_bytes = VECTOR_BYTES // GROUPS
+    cdef bint shuffles = parts_in_block(picker.lane, picker.form) == 2 or stores_bytes(picker, job) and group_bytes > 16
+    if stores_bytes(picker, job):
+        for row in range(rows):
+            result[row] = round_words(result[row], picker.blends) if picker.blends or job.from_words else result[row]
+            result[row] = v_pack_u8(result[row], result[row])
+    for row in range(rows * shuffles):
+        result[row] = v_shuffle(result[row], v_load(job.blocks.order))
+    if stores_bytes(picker, job):
+        for row in range(rows):
             v_store_groups(target + row * stride, advance, result[row], group_bytes // 2)
     elif GROUPS == 1 or advance == group_bytes:
-        for row in range(picker.rows):
+        for row in range(rows):
             v_store(target + row * stride, result[row])
     else:
-        for row in range(picker.rows):
+        for row in range(rows):
             v_store_groups(target + row * stride, advance, result[row], group_bytes)
 
 
 cdef inline void pick_blocks(
-    Picker picker, const Pick* job, Cursor* cursor, Py_ssize_t count, const char** sources, char* target,
-    Py_ssize_t stride,
+    Picker picker, const Pick* job, Cursor* cursor, Py_ssize_t count, const Group* group
 ) noexcept nogil:
     cdef vec result[ROW_GROUP]
     cdef vec second[ROW_GROUP]
     cdef int row, parts = parts_in_block(picker.lane, picker.form)
     cdef const int32_t* end = cursor.offsets + count * parts * GROUPS
     while cursor.offsets != end:
-        if job.ahead:
+        if group.ahead:
             for row in range(picker.rows):
-                v_prefetch(sources[row] + (cursor.offsets[0] + job.ahead))
-        cursor.vectors = pick_part(picker, job, result, sources, cursor.offsets, cursor.vectors)
+                v_prefetch(group.sources[row] + (cursor.offsets[0] + group.ahead))
+        cursor.vectors = pick_part(picker, job, result, &group.sources[0], cursor.offsets, cursor.vectors)
         if parts == 2:
-            cursor.vectors = pick_part(picker, job, second, sources, cursor.offsets + GROUPS, cursor.vectors)
-            join_parts(picker, job, result, second)
-        store_block(picker, job, target, stride, result)
+            cursor.vectors = pick_part(picker, job, second, &group.sources[0], cursor.offsets + GROUPS, cursor.vectors)
+            for row in range(picker.rows):
+                result[row] = shift_and_pack(result[row], second[row], job.shift)
+        if picker.blends:
+            blend_picked(picker, result, &group.weights[0])
+        store_block(picker, job, cursor.target, cursor.stride, result)
         cursor.offsets += parts * GROUPS
-        target += GROUPS * job.blocks.advance
+        cursor.target += GROUPS * job.blocks.advance
 
 
 cdef void copy_ends(char* target, Py_ssize_t stride, const char* ends, int rows, Py_ssize_t size) noexcept nogil:
@@ -141,63 +173,124 @@ cdef void copy_ends(char* target, Py_ssize_t stride, const char* ends, int rows,
         v_copy_part(target + row * stride, ends + row * END_PITCH, size)
 
 
-cdef inline void pick_rows(
-    Picker picker, const Pick* job, Py_ssize_t first_row, int rows, Py_ssize_t whole
-) noexcept nogil:
+cdef inline void pick_group(Picker picker, const Pick* job, Group* group, Py_ssize_t whole) noexcept nogil:
     """The first `whole` blocks have room for their stores. The rest, less than a vector, go through the stack."""
     cdef char ends[ROW_GROUP * END_PITCH]
-    cdef const char* sources[ROW_GROUP]
-    cdef Cursor cursor = Cursor(job.blocks.offsets, job.blocks.vectors)
-    cdef char* target = target_row(&job.rows, first_row)
-    cdef char* written = target
-    cdef Py_ssize_t count = whole, stride = job.rows.target_stride, done = whole * GROUPS * job.blocks.advance
+    cdef Cursor cursor = Cursor(job.blocks.offsets, job.blocks.vectors, group.target, group.stride)
+    cdef Py_ssize_t count = whole, left = job.blocks.count, done = whole * GROUPS * job.blocks.advance
     cdef int row
-    picker.rows = rows
-    for row in range(rows):
-        sources[row] = source_row(&job.rows, first_row + row)
-        if <size_t>sources[row] > job.last_safe:
-            sources[row] = <const char*>(<size_t>sources[row] + job.to_copy)
-    while True:  # at most twice; two calls would double the code
-        pick_blocks(picker, job, &cursor, count, sources, written, stride)
-        if written == ends or whole == job.blocks.count:
-            break
-        count, written, stride = job.blocks.count - whole, ends, END_PITCH
-    if written == ends:
-        copy_ends(target + done, job.rows.target_stride, ends, rows, job.writable - done)
+    for row in range(picker.rows):
+        group.sources[row] = readable(job, group.sources[row])
+    while left:  # at most twice; two calls would double the code
+        pick_blocks(picker, job, &cursor, count, group)
+        left -= count
+        count, cursor.target, cursor.stride = left, ends, END_PITCH
+    if whole < job.blocks.count:
+        copy_ends(group.target + done, group.stride, ends, picker.rows >> picker.blends, job.writable - done)
 
 
 cdef inline Py_ssize_t whole_blocks(Picker picker, const Pick* job) noexcept nogil:
-    cdef int halved = parts_in_block(picker.lane, picker.form) == 2 and job.target == U8
-    cdef Py_ssize_t whole = job.blocks.count
-    while whole and (whole * GROUPS - 1) * job.blocks.advance + (VECTOR_BYTES // GROUPS >> halved) > job.writable:
+    cdef Py_ssize_t whole = job.blocks.count, stored = VECTOR_BYTES // GROUPS >> stores_bytes(picker, job)
+    while whole and (whole * GROUPS - 1) * job.blocks.advance + stored > job.writable:
         whole -= 1
     return whole
 
 
+cdef inline void pick_rows(Picker picker, const Pick* job, Py_ssize_t first, int rows, Py_ssize_t whole) noexcept nogil:
+    cdef Group group
+    cdef int row
+    picker.rows = rows
+    for row in range(rows):
+        group.sources[row] = source_row(&job.rows, first + row)
+    group.target, group.stride, group.ahead = target_row(&job.rows, first), job.rows.target_stride, job.ahead
+    pick_group(picker, job, &group, whole)
+
+
+cdef inline void pick_outputs(
+    Picker picker, const Pick* job, Py_ssize_t plane, Py_ssize_t first, Py_ssize_t whole
+) noexcept nogil:
+    """Two outputs of a plane, or the last one twice. A lone tap is picked twice, and the second adds nothing."""
+    cdef Kind work = F64 if picker.lane == DOUBLES else F32
+    cdef Group group
+    cdef Py_ssize_t output
+    cdef const char* terms
+    cdef int i, k
+    for i in range(ROW_GROUP // 2):
+        output = min(first + i, job.count - 1)
+        terms = job.weights + output * job.weight_pitch
+        for k in range(2):
+            group.sources[2 * i + k] = source_row(&job.rows, plane) + job.source_step * (
+                job.outputs[output].first + min(k, job.outputs[output].count - 1)
+            )
+            if k == job.outputs[output].count:
+                group.weights[2 * i + k] = v_splat_i32(0) if picker.lane == PAIRS else neutral(work)
+            else:
+                group.weights[2 * i + k] = splat_term(work, terms, k)
+        group.weights[ROW_GROUP + i] = v_splat_i32(1 - job.outputs[output].count)
+    group.target = target_row(&job.rows, plane) + first * job.target_step
+    group.stride, group.ahead = job.target_step if first + 1 < job.count else 0, 0
+    if job.ahead and first + 2 < job.count:
+        group.ahead = (job.outputs[first + 2].first - job.outputs[first].first) * job.source_step
+    pick_group(picker, job, &group, whole)
+
+
+cdef inline Py_ssize_t pick_repeating(Picker picker, const Pick* job) noexcept nogil:
+    """Row after row, which suits the caches when stores are all the work, and a repeated row is copied.
+    Stores run on into the next row. Returns the first row that is left: the last, or one with no room for that."""
+    cdef Py_ssize_t row, block, size = job.writable, advance = job.blocks.advance, sample = -1
+    cdef const char* source
+    cdef char* target = job.rows.target
+    cdef vec v
+    cdef bint fits = (job.blocks.count * GROUPS - 1) * advance + VECTOR_BYTES // GROUPS <= size
+    cdef Py_ssize_t rows = job.rows.count if fits else job.rows.count - 1
+    if not fits and (job.rows.target_stride != size or size < VECTOR_BYTES):
+        return 0
+    for row in range(rows):
+        if job.rows.samples[row] == sample:
+            copy_run(target, target - job.rows.target_stride, size)
+        else:
+            sample = job.rows.samples[row]
+            source = readable(job, job.rows.source + sample * job.rows.source_stride)
+            for block in range(job.blocks.count):
+                v = shuffle(
+                    picker, v_span(source, job.blocks.offsets + block * GROUPS, picker.wide),
+                    v_load(job.blocks.vectors + block * VECTOR_BYTES),
+                )
+                if advance * GROUPS == VECTOR_BYTES:
+                    v_store(target + block * VECTOR_BYTES, v)
+                else:
+                    v_store_groups(target + block * GROUPS * advance, advance, v, VECTOR_BYTES // GROUPS)
+        target += job.rows.target_stride
+    return rows
+
+
 cdef inline void pick_all(Picker picker, const Pick* given, bint near, int rounds) noexcept nogil:
     cdef Pick job = given[0]  # a copy that no store can alias
-    cdef Py_ssize_t row = 0, whole = whole_blocks(picker, &job)
-    cdef bint repeats = is_raw(picker) and job.repeats
+    cdef Py_ssize_t pair, row = 0, whole = whole_blocks(picker, &job)
     picker.near, picker.rounds = near, rounds
-    while not repeats and row + ROW_GROUP <= job.rows.count:
+    if picker.blends:
+        for row in range(job.rows.count):
+            for pair in range((job.count + 1) >> 1):
+                pick_outputs(picker, &job, row, 2 * pair, whole)
+        return
+    if is_raw(picker) and job.repeats:
+        row = pick_repeating(picker, &job)
+    while row + ROW_GROUP <= job.rows.count:
         pick_rows(picker, &job, row, ROW_GROUP, whole)
         row += ROW_GROUP
     for row in range(row, job.rows.count):
-        if repeats and row and job.rows.samples[row] == job.rows.samples[row - 1]:
-            copy_run(target_row(&job.rows, row), target_row(&job.rows, row - 1), job.writable)
-        else:
-            pick_rows(picker, &job, row, 1, whole)
+        pick_rows(picker, &job, row, 1, whole)
 
 
 cdef inline void choose_rounds(Picker picker, const Pick* job) noexcept nogil:
     """Unroll linear and cubic."""
     cdef int rounds = job.blocks.rounds, linear = 1 if picker.lane == PAIRS else 2
     cdef bint bytes_only = picker.form == COARSE_BYTES or picker.form == FINE_BYTES  # which never has more
-    if is_raw(picker) or picker.lane == PAIRS and rounds == 1:
+    if is_raw(picker) or picker.lane == PAIRS and (rounds == 1 or picker.blends):
         pick_all(picker, job, True, 1)
-    elif linear == 2 and rounds == 2 and job.blocks.near:
+    elif linear == 2 and (rounds == 2 or picker.blends) and job.blocks.near:
         pick_all(picker, job, True, 2)
-    elif linear == 2 and rounds == 2:
+    elif linear == 2 and (rounds == 2 or picker.blends):
         pick_all(picker, job, False, 2)
     elif (bytes_only or rounds == 2 * linear) and job.blocks.near:
         pick_all(picker, job, True, 2 * linear)
@@ -209,13 +302,21 @@ cdef inline void choose_rounds(Picker picker, const Pick* job) noexcept nogil:
         pick_all(picker, job, False, 0)
 
 
-cdef inline void choose_span(const Pick* job, Lane lane, Form form) noexcept nogil:
-    cdef Picker picker = Picker(lane, form, False, False, 0, 0)
-    if (WIDE_SUMS or is_raw(picker)) and job.blocks.wide:
-        picker.wide = True
+cdef inline void choose_blending(Picker picker, const Pick* job) noexcept nogil:
+    if not is_raw(picker) and picker.form != SPLIT_WORDS and job.outputs != NULL:
+        picker.blends = True
         choose_rounds(picker, job)
     else:
         choose_rounds(picker, job)
+
+
+cdef inline void choose_span(const Pick* job, Lane lane, Form form) noexcept nogil:
+    cdef Picker picker = Picker(lane, form, False, False, 0, ROW_GROUP, False)
+    if (WIDE_SUMS or is_raw(picker)) and job.blocks.wide:
+        picker.wide = True
+        choose_blending(picker, job)
+    else:
+        choose_blending(picker, job)
 
 
 # Several functions, because register allocation suffers in one huge one.

@@ -1,21 +1,20 @@
 # The arithmetic of a blend: a few vectors of one output, in each form of weights.
 
 from libc.stdint cimport INT32_MIN, INT64_MIN, int32_t, int64_t
-from libc.string cimport memcpy
 
-from fastresize._kernels.kinds cimport F32, F64, U8, WORD, Kind, size_of
-from fastresize._kernels.lanes cimport lanes_of, load, multiply, multiply_add, neutral, read, store, subtract, write
+from fastresize._kernels.blend cimport HELD_TAPS
+from fastresize._kernels.kinds cimport F32, F64, I32, U8, WORD, Kind, size_of
+from fastresize._kernels.lanes cimport (
+    lanes_of, load, multiply, multiply_add, neutral, read, splat_term, store, subtract, write,
+)
 from fastresize._kernels.vector cimport (
     VECTOR_BYTES, v_add_i16, v_hold, v_i32_to_f32, v_madd_f64, v_mul_f32, v_mul_round_i16, v_order_packed, v_pack_u8,
-    v_splat_f64, v_splat_i32, v_sub_i16, v_zip_high, v_zip_low, v_zip_units, vec,
+    v_prefetch, v_splat_f64, v_splat_i32, v_sub_i16, v_zip_high, v_zip_low, v_zip_units, vec,
 )
 from fastresize._kernels.weights cimport (
     ANCHORED, COARSE_BYTES, FINE_BYTES, FLOATS_WITH_ZEROS, Form, terms_in_pair,
 )
 from fastresize._kernels.words cimport Sum, add_pair, finish_sum, round_words, shift_and_pack, start_sum
-
-cdef enum:
-    HELD_TAPS = 4
 
 cdef struct Mix:  # the compile-time part of a blend
     Kind source
@@ -45,6 +44,17 @@ cdef struct Chunk:  # the vectors of a line that are summed together
     int vectors
     Py_ssize_t loaded  # elements in each vector; fewer than fill it only in a chunk of one
     Py_ssize_t stored  # elements in all
+    bint fetches  # prefetch each tap further along its run
+
+
+cdef inline int lanes_in(Mix mix) noexcept nogil:
+    return lanes_of(mix.source if mix.work == I32 else mix.work)
+
+
+cdef inline void fetch(Mix mix, const char* tap, Chunk chunk) noexcept nogil:
+    cdef int part, size = size_of(mix.source), chunk_bytes = chunk.vectors * lanes_in(mix) * size
+    for part in range((chunk_bytes + 63) // 64 * chunk.fetches):
+        v_prefetch(tap + chunk.at * size + 64 * part + (512 if mix.held else 128 if chunk_bytes <= 64 else 256))
 
 
 cdef inline const char* next_tap(Mix mix, const Line* line, const char* tap) noexcept nogil:
@@ -52,16 +62,8 @@ cdef inline const char* next_tap(Mix mix, const Line* line, const char* tap) noe
     return line.ring_start if mix.wraps and tap == line.ring_end else tap
 
 
-cdef inline vec load_term(Mix mix, const Line* line, int output, Py_ssize_t k) noexcept nogil:
-    cdef int32_t bits
-    if mix.work == F64:
-        return v_splat_f64((<const double*>line.weights[output])[k])
-    memcpy(&bits, line.weights[output] + 4 * k, 4)  # a twin's pairs may start halfway through a term
-    return v_splat_i32(bits)
-
-
 cdef inline vec term(Mix mix, const Line* line, int output, Py_ssize_t k) noexcept nogil:
-    return line.term[output][k] if mix.held else load_term(mix, line, output, k)
+    return line.term[output][k] if mix.held else splat_term(mix.work, line.weights[output], k)
 
 
 cdef inline bint is_skipped(Mix mix, const Line* line, Py_ssize_t k) noexcept nogil:
@@ -90,6 +92,7 @@ cdef inline const char* add_taps(
     for k in range(start, stop):
         for output in range(first_output, last_output + 1):
             w[output] = term(mix, line, output, k)
+        fetch(mix, tap, chunk)
         for v in range(0 if is_skipped(mix, line, k) else chunk.vectors):
             x = load_tap(mix, line.tap[k] if mix.held else tap, chunk, v)
             if mix.form == ANCHORED:
@@ -205,6 +208,8 @@ cdef inline const char* add_pairs(
         add_rows(
             mix, line, chunk, total, line.tap[2 * pair] if mix.held else tap, lower, pair, first_output, last_output
         )
+        fetch(mix, tap, chunk)
+        fetch(mix, lower, chunk)
         tap = next_tap(mix, line, lower)
     return tap
 

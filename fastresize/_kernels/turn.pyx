@@ -1,7 +1,7 @@
 from libc.string cimport memcpy
 
 from fastresize._kernels.vector cimport (
-    VECTOR_BYTES, v_load, v_load_units, v_store, v_store_units, v_zip_high, v_zip_low, vec,
+    VECTOR_BYTES, v_load, v_load_units, v_prefetch, v_store, v_store_units, v_zip_high, v_zip_low, vec,
 )
 
 
@@ -33,32 +33,40 @@ cdef inline void turn_square(
             v_store_units(rows + i, side, at, square[i])
 
 
-cdef inline void turn_rows(Turn turn, int size, bint inward) noexcept nogil:
-    cdef Py_ssize_t element, side = 16 // size, pitch = turn.count * size
+cdef void turn_few(const Turn* turn, bint inward) noexcept nogil:
+    """Less than 16 bytes of each row."""
+    cdef Py_ssize_t element
     cdef int row
     cdef char* cell
-    if turn.elements < side:
-        for row in range(turn.count):
-            for element in range(turn.elements):
-                cell = turn.columns + element * pitch + row * size
-                if inward:
-                    memcpy(cell, turn.rows[row] + turn.at + element * size, size)
-                else:
-                    memcpy(turn.rows[row] + turn.at + element * size, cell, size)
-        return
-    row = 0
-    while row < turn.count:
+    cdef char* place
+    for row in range(turn.count):
+        for element in range(turn.elements):
+            cell, place = turn.columns + (element * turn.count + row) * turn.size, turn.rows[row] + turn.at + element * turn.size
+            memcpy(cell if inward else place, place if inward else cell, turn.size)
+
+
+cdef inline void turn_rows(Turn turn, int size, bint inward) noexcept nogil:
+    cdef char* rows[VECTOR_BYTES]  # a copy that no store can alias
+    cdef Py_ssize_t element, at, side = 16 // size, pitch = turn.count * size
+    cdef int row, group, lanes = VECTOR_BYTES // size
+    for group in range(turn.count // lanes):
+        for row in range(lanes):
+            rows[row] = turn.rows[group * lanes + row] + turn.at
         element = 0
         while element < turn.elements:
             element = min(element, turn.elements - side)  # the last square overlaps the one before
-            cell = turn.columns + element * pitch + row * size
-            turn_square(turn.rows + row, turn.at + element * size, cell, pitch, size, inward)
+            at = element * size
+            if at & 48 == 0:  # the hardware does not follow so many rows
+                for row in range(lanes):
+                    v_prefetch(rows[row] + at + 128)
+            turn_square(rows, at, turn.columns + element * pitch + group * VECTOR_BYTES, pitch, size, inward)
             element += side
-        row += VECTOR_BYTES // size
 
 
 cdef inline void choose_size(const Turn* turn, bint inward) noexcept nogil:
-    if turn.size == 1:
+    if turn.elements * turn.size < 16:
+        turn_few(turn, inward)
+    elif turn.size == 1:
         turn_rows(turn[0], 1, inward)
     elif turn.size == 2:
         turn_rows(turn[0], 2, inward)

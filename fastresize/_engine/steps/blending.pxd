@@ -4,6 +4,7 @@
 # complete, and pulls again, so samples are made once and used while they are still in cache.
 
 from fastresize._engine.memory cimport Arena
+from fastresize._engine.recipe cimport Pass
 from fastresize._engine.step cimport Box, Cost, Owner, Schedule, Segment, Step, Tile, View
 from fastresize._engine.taps cimport Taps
 from fastresize._kernels.blend cimport Blend, Output
@@ -20,7 +21,9 @@ cdef int tabulate_blend(
 ) noexcept nogil
 
 # `following` is the next output, or NULL.
-cdef Output describe_output(Py_ssize_t first, Py_ssize_t count, Form form, const Output* following) noexcept nogil
+cdef Output describe_output(
+    const Pass* each, Py_ssize_t first, Py_ssize_t count, Form form, const Output* following
+) noexcept nogil
 
 # The step's arithmetic on `count` outputs of a segment, from `first` on. There is no ring and no prefetch.
 cdef Blend describe_blend(const Step* step, const Segment* segment, Py_ssize_t first, Py_ssize_t count) noexcept nogil

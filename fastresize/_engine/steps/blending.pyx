@@ -6,19 +6,18 @@ from fastresize._engine.choices cimport allows
 from fastresize._engine.flow cimport merge_run, next_rows, open_input, prefetches_source, pull_samples, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, take
-from fastresize._engine.problem cimport Problem
-from fastresize._engine.recipe cimport EXACT_SUM, FLOATING, LIBRARY_FLOATS, ROUNDED_PRODUCTS, Pass
+from fastresize._engine.recipe cimport EXACT_SUM, FLOATING, LIBRARY_FLOATS, ROUNDED_PRODUCTS
 from fastresize._engine.sampling cimport inner_peak
 from fastresize._engine.step cimport Frame, Needs, Portion
 from fastresize._engine.taps cimport form_of, write_terms
+from fastresize._kernels.blend cimport HELD_TAPS
 from fastresize._kernels.blend_floats cimport blend_floats, blends_floats
 from fastresize._kernels.blend_integers cimport blend_integers
-from fastresize._kernels.kinds cimport I32, U8, WORD, WORD_BITS, Kind, is_float, size_of
-from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS
+from fastresize._kernels.kinds cimport F16, I32, U8, WORD, WORD_BITS, Kind, is_float, size_of
+from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS, FLOATS, WORDS
 
 cdef enum:
-    PREFETCHED_BYTES = 400 << 10
-    PREFETCHED_SAMPLES = 48  # more than this for one output would leave the cache before they are used
+    PREFETCHED_BYTES = 8 << 20
 
 
 cdef bint has_byte_weights(const Schedule* schedule, const Step* step) noexcept nogil:
@@ -37,11 +36,12 @@ cdef bint fit_blend(const Schedule* schedule, Step* step, Box box) noexcept nogi
     """Fold the conversions on either side into the blend, where a kernel can."""
     cdef const Pass* each = step.arithmetic
     cdef Kind source = each.source, target = each.target, given = schedule.problem.source.kind
+    cdef bint is_tame = not is_float(given) or step.writes.kind in (F16, given)
     if each.arithmetic in (FLOATING, LIBRARY_FLOATS) and blends_floats(step.reads.kind, each.work, target):
         source = step.reads.kind
     if each.work == I32:
         target = U8 if source == WORD and step.writes.kind == U8 else target
-    elif blends_floats(source, each.work, step.writes.kind) and (is_float(step.writes.kind) or not is_float(given)):
+    elif blends_floats(source, each.work, step.writes.kind) and is_tame:
         target = step.writes.kind
     step.reads, step.writes = dense_side(schedule.problem, source), dense_side(schedule.problem, target)
     return True
@@ -78,12 +78,16 @@ cdef Needs needs(const Schedule* schedule, const Step* step, const Py_ssize_t* e
     return Needs(LINE_BYTES, 0)  # lets a short run be loaded whole
 
 
-cdef Output describe_output(Py_ssize_t first, Py_ssize_t count, Form form, const Output* following) noexcept nogil:
-    cdef bint overlaps = following != NULL and following.form == form and (
-        first <= following.first < first + count <= following.first + following.count
-    )
-    cdef bint repeats = overlaps and following.first == first and following.count == count
-    return Output(first, <int>count, form, overlaps, repeats, (form * 3 + overlaps + repeats) * 5 + min(count, 5) - 1)
+cdef Output describe_output(
+    const Pass* each, Py_ssize_t first, Py_ssize_t count, Form form, const Output* following
+) noexcept nogil:
+    cdef int held = <int>count if each.sampling.widest <= HELD_TAPS and form != WORDS else 0
+    cdef bint twin = following != NULL and following.form == form and (form == FLOATS or form == WORDS)
+    if twin and held:
+        twin = following.first == first and following.count == count
+    elif twin:
+        twin = first <= following.first < first + count <= following.first + following.count
+    return Output(first, <int>count, form, held, twin, (form * 2 + twin) * (HELD_TAPS + 1) + held)
 
 
 cdef int tabulate_blend(
@@ -94,15 +98,15 @@ cdef int tabulate_blend(
     # Byte forms may be read as four taps, and a pair of words may take two terms.
     cdef Py_ssize_t i, start = 0, pitch = size_of(each.work) * (BYTE_TAPS if byte_weights else (taps.most + 1) & -2)
     cdef Form form
+    cdef const Output* following
     cdef Output* outputs = <Output*>take(kept, taps.outputs * sizeof(Output))
     cdef char* weights = <char*>take(kept, taps.outputs * pitch)
     if outputs == NULL or weights == NULL:
         return NO_MEMORY
     for i in range(taps.outputs - 1, -1, -1):
         form = form_of(each, taps.weights + i * taps.columns, taps.count[i], byte_weights)
-        outputs[i] = describe_output(
-            taps.first[i], taps.count[i], form, outputs + i + 1 if i + 1 < taps.outputs else NULL
-        )
+        following = outputs + i + 1 if i + 1 < taps.outputs else NULL
+        outputs[i] = describe_output(each, taps.first[i], taps.count[i], form, following)
     if each.work == I32:
         memset(weights, 0, taps.outputs * pitch)
     for i in range(1, taps.outputs + 1):
@@ -117,7 +121,7 @@ cdef Blend describe_blend(const Step* step, const Segment* segment, Py_ssize_t f
     cdef Blend blend
     blend.outputs, blend.count = segment.taps + first, count
     blend.weights, blend.weight_pitch = segment.weights + first * segment.weight_pitch, segment.weight_pitch
-    blend.origin = blend.ring = blend.fetched = 0
+    blend.origin = blend.ring = blend.fetches = 0
     blend.source, blend.work, blend.target = step.reads.kind, step.arithmetic.work, step.writes.kind
     blend.shift = shift_of(step)
     return blend
@@ -139,14 +143,10 @@ cdef void blend_box(Tile* tile, const Step* step, Blend* blend, const View* sour
 
 
 cdef int run_on_source(Tile* tile, const Step* step, const View* target) noexcept nogil:
-    cdef const Problem* problem = tile.schedule.problem
-    cdef const Segment* segment = tile.segments[step.dim]
-    cdef Blend blend = describe_blend(step, segment, tile.starts[step.dim], tile.extents[step.dim])
+    cdef Blend blend = describe_blend(step, tile.segments[step.dim], tile.starts[step.dim], tile.extents[step.dim])
     cdef View source
-    cdef double fresh = min(step.arithmetic.sampling.step, <double>step.arithmetic.sampling.widest)
     open_input(tile, step, 0, &source)
-    if step.dim < problem.row and fresh <= PREFETCHED_SAMPLES and prefetches_source(tile.schedule, PREFETCHED_BYTES):
-        blend.fetched = segment.outputs - tile.starts[step.dim]
+    blend.fetches = prefetches_source(tile.schedule, PREFETCHED_BYTES)
     blend_box(tile, step, &blend, &source, target)
     return 0
 
@@ -191,7 +191,7 @@ cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
     return status
 
 
-cdef Owner owner = Owner(b"blend", fit_blend, cost_of_blend, needs, tabulate_blend, run)
+cdef Owner owner = Owner(b"blend", False, fit_blend, cost_of_blend, needs, tabulate_blend, run)
 
 
 cdef const Owner* blend_owner() noexcept nogil:

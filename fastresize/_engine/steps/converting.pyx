@@ -101,9 +101,9 @@ cdef int run_normalizing(Tile* tile, const Step* step, const View* target) noexc
     return 0
 
 
-cdef Owner converting = Owner(b"convert", NULL, cost, NULL, NULL, run_conversion)
-cdef Owner offsetting = Owner(b"offset", NULL, cost, NULL, NULL, run_conversion)
-cdef Owner normalizing = Owner(b"normalize", NULL, cost, needs_of_normalizing, NULL, run_normalizing)
+cdef Owner converting = Owner(b"convert", False, NULL, cost, NULL, NULL, run_conversion)
+cdef Owner offsetting = Owner(b"offset", False, NULL, cost, NULL, NULL, run_conversion)
+cdef Owner normalizing = Owner(b"normalize", False, NULL, cost, needs_of_normalizing, NULL, run_normalizing)
 
 
 cdef const Owner* convert_owner() noexcept nogil:

@@ -141,11 +141,12 @@ cdef int run_gather(Tile* tile, const Step* step, const View* given) noexcept no
     cdef View source, target = given[0]
     cdef Pick pick
     cdef int status = pull(tile, step, &source)
+    pick.outputs = NULL
     pick.blocks = segment.last_blocks[0] if step.index else segment.first_blocks[0]
     pick.writable, pick.shift = max(target.row_room, pixels * channels * size_of(step.reads.kind)), 0
     target.data += min(0, (pixels - 1) * strides.pixel) + min(0, (channels - 1) * strides.channel)
     for _plane in range(problem.channels // channels):
-        status = status or run_picks(tile, step, &pick, source, target)
+        status = status or run_picks(tile, step, &pick, source, target, 0)
         source.data += step.reads.strides.channel
         target.data += strides.channel
     return status
@@ -177,9 +178,9 @@ cdef int run_elements(Tile* tile, const Step* step, const View* target) noexcept
     return 0
 
 
-cdef Owner runs = Owner(b"runs", fit_runs, cost_of_runs, NULL, NULL, run_runs)
-cdef Owner gather = Owner(b"gather", fit_gather, cost_of_gather, needs_of_gather, tabulate_gather, run_gather)
-cdef Owner elements = Owner(b"elements", fit_elements, cost_of_elements, NULL, NULL, run_elements)
+cdef Owner runs = Owner(b"runs", False, fit_runs, cost_of_runs, NULL, NULL, run_runs)
+cdef Owner gather = Owner(b"gather", False, fit_gather, cost_of_gather, needs_of_gather, tabulate_gather, run_gather)
+cdef Owner elements = Owner(b"elements", False, fit_elements, cost_of_elements, NULL, NULL, run_elements)
 
 
 cdef const Owner* runs_owner() noexcept nogil:

@@ -10,11 +10,11 @@ from fastresize._engine.flow cimport pull
 from fastresize._engine.memory cimport NO_MEMORY, Arena, take
 from fastresize._engine.recipe cimport ANCHORING, Pass
 from fastresize._engine.sampling cimport inner_peak, most_samples
-from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Side, Spans, Step, Tile, View
+from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Side, Spans
 from fastresize._engine.steps.blending cimport has_byte_weights, shift_of
 from fastresize._engine.taps cimport Taps, form_of, write_terms
 from fastresize._kernels.kinds cimport BF16, F32, I8, I16, I32, U8, U16, WORD, Kind, size_of
-from fastresize._kernels.pick cimport DOUBLES, INTEGERS, LOOSE_SINGLES, PAIRS, SINGLES, Blocks, Lane, Pick
+from fastresize._kernels.pick cimport DOUBLES, INTEGERS, LOOSE_SINGLES, PAIRS, SINGLES, Blocks, Lane
 from fastresize._kernels.weights cimport COARSE_BYTES, FLOATS, WORDS, Form, count_terms
 
 cdef enum:
@@ -136,7 +136,8 @@ cdef int tabulate(
     const Schedule* schedule, const Step* step, Segment* segment, const Taps* taps, Arena* kept, Arena* temporary
 ) noexcept nogil:
     cdef Form form = common_form(step, taps)
-    cdef int channel, channels = <int>schedule.problem.channels, count = <int>count_terms(form, taps.most)
+    cdef Py_ssize_t most = max(taps.most, min(step.arithmetic.sampling.widest, 2))  # a fused blend counts on two
+    cdef int channel, channels = <int>schedule.problem.channels, count = <int>count_terms(form, most)
     cdef Py_ssize_t i, pitch = count * size_of(step.arithmetic.work)
     cdef Py_ssize_t pixel_stride = step.reads.strides.pixel, channel_stride = step.reads.strides.channel
     cdef Blocks* blocks = <Blocks*>take(kept, sizeof(Blocks))
@@ -145,29 +146,34 @@ cdef int tabulate(
     cdef double scale = 1.0 / (1 << 8 * spare_bytes(step.reads.kind)) if lane_of(step) == INTEGERS else 1
     if blocks == NULL or sources == NULL or terms == NULL:
         return NO_MEMORY
-    write_terms(taps, 0, taps.outputs, form, step.arithmetic.work, scale, taps.most, terms, pitch)
+    write_terms(taps, 0, taps.outputs, form, step.arithmetic.work, scale, most, terms, pitch)
     for channel in range(channels):
         for i in range(taps.outputs):
             sources[i * channels + channel] = <int32_t>(taps.first[i] * pixel_stride + channel * channel_stride)
     blocks.lane, blocks.form, blocks.wide, blocks.near = lane_of(step), form, step.spans.wide, step.spans.near
-    blocks.rounds, blocks.tap_bytes, segment.pass_blocks = rounds_for(step, taps.most), tap_bytes(step), blocks
+    blocks.rounds, blocks.tap_bytes, segment.pass_blocks = rounds_for(step, most), tap_bytes(step), blocks
     return cut_blocks(
-        blocks, schedule.machine, sources, taps.outputs * channels, lanes_for(step, taps.most),
+        blocks, schedule.machine, sources, taps.outputs * channels, lanes_for(step, most),
         Terms(terms, count, channels), size_of(step.writes.kind), kept,
     )
 
 
-cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
+cdef Pick describe_pick(const Tile* tile, const Step* step, const View* target) noexcept nogil:
     cdef const Segment* segment = tile.segments[step.dim]
-    cdef View source
     cdef Pick pick
-    pick.blocks = segment.pass_blocks[0]
+    pick.blocks, pick.outputs = segment.pass_blocks[0], NULL
     pick.writable = max(target.row_room, segment.outputs * step.writes.strides.pixel)
     pick.target, pick.shift, pick.from_words = step.writes.kind, shift_of(step), step.reads.kind == WORD
-    return pull(tile, step, &source) or run_picks(tile, step, &pick, source, target[0])
+    return pick
 
 
-cdef Owner owner = Owner(b"pick", fit, cost, needs, tabulate, run)
+cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
+    cdef Pick pick = describe_pick(tile, step, target)
+    cdef View source
+    return pull(tile, step, &source) or run_picks(tile, step, &pick, source, target[0], 0)
+
+
+cdef Owner owner = Owner(b"pick", False, fit, cost, needs, tabulate, run)
 
 
 cdef const Owner* pick_owner() noexcept nogil:

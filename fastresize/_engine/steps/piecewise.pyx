@@ -48,10 +48,10 @@ cdef Blend one_output(const Step* step, Mean* mean, double* weights, Py_ssize_t 
     cdef Taps taps = Taps(1, &first, &count, weights, count, count)
     cdef Blend blend
     round_weights(step.arithmetic, &taps)
-    mean.output = describe_output(first, count, form_of(step.arithmetic, weights, count, False), NULL)
+    mean.output = describe_output(step.arithmetic, first, count, form_of(step.arithmetic, weights, count, False), NULL)
     write_terms(&taps, 0, 1, <Form>mean.output.form, F64, 1, 0, <char*>mean.terms, 0)
     blend.outputs, blend.count, blend.weights, blend.weight_pitch = &mean.output, 1, <char*>mean.terms, 0
-    blend.origin = blend.ring = blend.fetched = blend.shift = 0
+    blend.origin = blend.ring = blend.fetches = blend.shift = 0
     blend.source = blend.work = blend.target = F64
     return blend
 
@@ -129,7 +129,7 @@ cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
     return 0
 
 
-cdef Owner owner = Owner(b"piecewise", fit_blend, cost, needs, NULL, run)
+cdef Owner owner = Owner(b"piecewise", False, fit_blend, cost, needs, NULL, run)
 
 
 cdef const Owner* piecewise_owner() noexcept nogil:

@@ -127,7 +127,7 @@ cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
     return pull(tile, step, &source) or turn_box(tile, step, &source, target)
 
 
-cdef Owner owner = Owner(b"turn", fit, cost, needs, tabulate_blend, run)
+cdef Owner owner = Owner(b"turn", False, fit, cost, needs, tabulate_blend, run)
 
 
 cdef const Owner* turn_owner() noexcept nogil:

@@ -1,4 +1,5 @@
-/* Partial loads and stores for instruction sets without byte masks. */
+/* Partial loads and stores for instruction sets without byte masks.
+   They are not forced inline, since most calls are in branches that constants rule out. */
 PRIMITIVE void copy_ends(char *to, const char *from, ptrdiff_t bytes, int piece) {
     memcpy(to, from, piece);
     memcpy(to + bytes - piece, from + bytes - piece, piece);
@@ -10,12 +11,12 @@ PRIMITIVE void v_copy_part(char *to, const char *from, ptrdiff_t bytes) {
     else if (bytes >= 2) copy_ends(to, from, bytes, 2);
     else *to = *from;
 }
-PRIMITIVE vec v_load_part(const char *p, ptrdiff_t bytes) {
+static inline vec v_load_part(const char *p, ptrdiff_t bytes) {
     char lanes[VECTOR_BYTES] = {0};
     v_copy_part(lanes, p, bytes);
     return v_load(lanes);
 }
-PRIMITIVE void v_store_part(char *p, vec v, ptrdiff_t bytes) {
+static inline void v_store_part(char *p, vec v, ptrdiff_t bytes) {
     char lanes[VECTOR_BYTES];
     v_store(lanes, v);
     v_copy_part(p, lanes, bytes);
