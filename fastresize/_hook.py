@@ -19,10 +19,12 @@ def forced(machine: dict[str, Any] | None = None, dry: bool = False, **choices: 
     resize checks that its steps fit their scratch, and touches no data.
     """
     jobs: list[Job] = []
-    use_settings(Settings(machine, choices, dry, jobs))
+    settings = Settings(machine, choices, dry, jobs)
+    use_settings(settings)
     _cache.clear()
     try:
         yield jobs
     finally:
+        settings.jobs = None  # each job holds the settings, and the cycle would keep its tables
         use_settings(Settings())
         _cache.clear()

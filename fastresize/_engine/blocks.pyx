@@ -9,11 +9,11 @@ from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, take, times
 from fastresize._engine.problem cimport Problem
 from fastresize._engine.step cimport Frame
 from fastresize._kernels.kinds cimport size_of
-from fastresize._kernels.pick cimport PAIRS, parts_in_block, pick as pick_kernel
+from fastresize._kernels.pick cimport PAIRS, RAW_BYTES, RAW_LANES, parts_in_block, pick as pick_kernel
+from fastresize._kernels.repeat cimport pick_repeating
 
 cdef enum:
     ZERO = 0x80  # the index byte that picks nothing
-    PREFETCHED_BYTES = 8 << 20
 
 
 cdef Lanes make_lanes(int width, int size, bint swapped, int place, Py_ssize_t partner) noexcept nogil:
@@ -200,9 +200,9 @@ cdef int run_picks(
     Tile* tile, const Step* step, Pick* pick, View source, View target, Py_ssize_t beyond
 ) noexcept nogil:
     cdef const Problem* problem = tile.schedule.problem
-    cdef bint prefetches = step.index == 0 and prefetches_source(tile.schedule, PREFETCHED_BYTES)
+    cdef bint prefetches = step.index == 0 and prefetches_source(tile.schedule)
     cdef const Py_ssize_t* samples
-    cdef Py_ssize_t last
+    cdef Py_ssize_t last, done
     source.data += pick.blocks.origin
     start_walk(tile, step, &source, &target, problem.row)
     cdef int status = guard_end(tile, step, pick, source.end, beyond)
@@ -214,6 +214,11 @@ cdef int run_picks(
         elif not prefetches or pick.rows.samples != NULL or 0 < pick.rows.source_stride <= min(pick.blocks.reach, 512):
             pick.ahead = 0
         samples, last = pick.rows.samples, pick.rows.count - 1
-        pick.repeats = samples != NULL and samples[last] - samples[0] < last
-        pick_kernel(pick)
+        if pick.blocks.lane in (RAW_BYTES, RAW_LANES) and samples != NULL and samples[last] - samples[0] < last:
+            done = pick_repeating(pick)
+            pick.rows.samples += done
+            pick.rows.target += done * pick.rows.target_stride
+            pick.rows.count -= done
+        if pick.rows.count:
+            pick_kernel(pick)
     return status

@@ -8,18 +8,19 @@ cdef struct Choices:  # each is FREE or forced
     int inner_place  # how many passes come before that of the innermost filtered dim
     int row_step  # of that pass, if it filters the row: 0 blend, 1 pick, 2 convert and pick, 3 turn, 4 fused
     int move  # 0 runs, 1 gather, 2 elements
-    int wide  # these four are 0 or 1
+    int wide  # these three are 0 or 1
     int near
     int byte_weights
-    int prefetch
+    int prefetch  # 1 for the source, 2 for the target, or their sum
     int row_halvings  # of the tile along the row
-    int outer_halvings  # and along every other dim
+    int outer_halvings  # and along every other resized dim
+    int batch_halvings  # and along the kept ones
     int pull_bytes
     int kept_bytes  # of tables
 
 
 cdef inline Choices free_choices() noexcept nogil:
-    return Choices(FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE)
+    return Choices(FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE)
 
 
 cdef inline bint allows(int choice, int value) noexcept nogil:

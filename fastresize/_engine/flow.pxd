@@ -38,8 +38,13 @@ cdef inline const Py_ssize_t* samples_of(const Tile* tile, const Step* step, int
     return tile.segments[d].samples + tile.starts[d]
 
 
-cdef inline bint prefetches_source(const Schedule* schedule, Py_ssize_t least_bytes) noexcept nogil:
-    """A small array tends to be in cache, where fetching it only costs time."""
+cdef inline bint prefetches_source(const Schedule* schedule) noexcept nogil:
     if schedule.choices.prefetch != FREE:
-        return schedule.choices.prefetch
-    return schedule.problem.source_high - schedule.problem.source_low > least_bytes
+        return schedule.choices.prefetch & 1
+    return schedule.problem.source_high - schedule.problem.source_low > schedule.machine.cached_bytes
+
+
+cdef inline bint prefetches_target(const Schedule* schedule) noexcept nogil:
+    if schedule.choices.prefetch != FREE:
+        return schedule.choices.prefetch & 2
+    return schedule.problem.target_bytes > schedule.machine.cached_bytes

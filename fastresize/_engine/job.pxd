@@ -20,7 +20,7 @@ cdef class Settings:  # what jobs are planned under; only hook.py makes other th
     cdef Machine machine
     cdef Choices choices
     cdef bint dry
-    cdef readonly list jobs  # that were planned under it, or None
+    cdef public list jobs  # that were planned under it, or None
 
 
 # A resize bound to the dtypes, shapes and strides of x and out. Any threads may run it, on any arrays that share those.

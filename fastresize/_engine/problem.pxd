@@ -52,6 +52,7 @@ cdef struct Problem:
     Py_ssize_t target_offset
     Py_ssize_t source_low  # the bytes that may be read, from there
     Py_ssize_t source_high
+    double target_bytes
 
 # The axes from outermost to innermost. Those whose stride means nothing keep their place.
 cdef void memory_order(int rank, const Py_ssize_t* lengths, const Py_ssize_t* strides, int* order) noexcept nogil

@@ -112,8 +112,10 @@ cdef int pose_problem(Problem* problem, const Operands* operands, Arena* arena) 
     problem.means, problem.scales = operands.means, operands.scales
     problem.source_offset = problem.target_offset = problem.source_low = 0
     problem.source_high = operands.parts * single.source_stride
+    problem.target_bytes = operands.parts * single.target_stride
     for d in range(rank):
         lengths[d] = operands.axes[d].length
+        problem.target_bytes *= operands.axes[d].outputs
     memory_order(rank, lengths, operands.source_strides, order)
     for d in range(rank):
         dims[d] = read_axis(problem, operands, order[d])

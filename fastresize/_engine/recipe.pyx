@@ -41,6 +41,10 @@ cdef double work_of(const Sampling* s, bint innermost, bint is_first, bint in_by
     return min(3.5 * pairs * scatter + 6, 4 * s.step + 3 * pairs + 8)
 
 
+cdef inline bint is_linear_shrink(const Sampling* s) noexcept nogil:
+    return s.widest == 2 and s.step >= 1.25
+
+
 cdef double total_work(const Pass* passes, int count, int place, bint in_bytes) noexcept nogil:
     cdef double work = 0
     cdef const Sampling* s
@@ -49,7 +53,7 @@ cdef double total_work(const Pass* passes, int count, int place, bint in_bytes) 
         s = passes[i].sampling
         # The passes so far ran on all of this dim's samples, or on an outer dim only those with a tap.
         work *= s.step if i == place else min(s.step, <double>s.widest)
-        if i == 1 and place == 0 and s.widest == passes[0].sampling.widest == 2 and min(s.step, passes[0].sampling.step) >= 1.25:
+        if i == 1 and place == 0 and is_linear_shrink(s) and is_linear_shrink(passes[0].sampling):
             work *= 0.5  # the two run as one, without storing the rows in between
         else:
             work += work_of(s, i == place, i == 0, in_bytes)

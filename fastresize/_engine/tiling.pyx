@@ -125,6 +125,12 @@ cdef Py_ssize_t halve(const Problem* problem, int d, Py_ssize_t outputs) noexcep
     return round_up(half, unit)
 
 
+cdef inline int forced_halvings(const Schedule* schedule, int d) noexcept nogil:
+    if d == schedule.problem.row:
+        return schedule.choices.row_halvings
+    return schedule.choices.outer_halvings if schedule.problem.dims[d].sampling != NULL else schedule.choices.batch_halvings
+
+
 cdef void start_tile(Search* search) noexcept nogil:
     """The largest tile whose tables can be built, or the one that is forced."""
     cdef const Schedule* schedule = search.schedule
@@ -142,7 +148,7 @@ cdef void start_tile(Search* search) noexcept nogil:
         taps = max(taps, 1) * problem.channels if d == problem.row else taps
         while outputs[d] > 1 and times(outputs[d], taps) > MOST_TILE_TAPS:
             outputs[d] = halve(problem, d, outputs[d])
-        for _turn in range(schedule.choices.row_halvings if d == problem.row else schedule.choices.outer_halvings):
+        for _turn in range(forced_halvings(schedule, d)):
             outputs[d] = halve(problem, d, outputs[d])
 
 

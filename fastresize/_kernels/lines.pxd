@@ -50,16 +50,20 @@ cdef inline Py_ssize_t sum_vectors(Mix mix, const Line* line, Py_ssize_t at, int
     return at + vectors * lanes_in(mix)
 
 
-cdef inline void sum_line(Mix mix, const Line* line, Py_ssize_t run, bint fetches) noexcept nogil:
+cdef inline void sum_line(Mix mix, const Line* line, Py_ssize_t run, const Blend* blend) noexcept nogil:
     """A run of at least one vector. The hardware cannot follow the many rows of a long filter, so that always
     prefetches, which makes a strong shrink up to twice as fast."""
     cdef Py_ssize_t at = 0, lanes = lanes_in(mix)
     cdef int k, most = most_vectors(mix)
     cdef bint may_be_turned = not mix.held and mix.form != FLOATS_WITH_ZEROS and mix.source == mix.target
+    cdef Py_ssize_t source_ahead = blend.source_ahead, target_ahead = blend.target_ahead
     while at + most * lanes <= run:
-        if mix.held and fetches:
+        if mix.held and source_ahead:
             for k in range(mix.held):
-                fetch(mix, line.tap[k], Chunk(at, most, lanes, 0, True))
+                fetch(mix, mix.source, line.tap[k] + source_ahead, Chunk(at, most, lanes, 0, True))
+        if target_ahead:
+            for k in range(mix.outputs):
+                fetch(mix, mix.target, line.target[k] + target_ahead, Chunk(at, most, lanes, 0, True))
         at = sum_vectors(mix, line, at, most, not mix.held)
     if may_be_turned and most > 4 and at + 4 * lanes <= run:
         at = sum_vectors(mix, line, at, 4, False)
@@ -107,13 +111,14 @@ cdef inline Py_ssize_t blend_alike(Mix mix, Kind source, Kind work, Kind target,
     cdef Line line
     mix.source, mix.work, mix.target = source, work, target
     line.step, line.shift, line.ring_start = blend.source_step, blend.shift, cursor.source
+    line.ahead = blend.source_ahead or (128 if IN_INTEGERS else 256)
     line.ring_end = line.ring_start + blend.ring * line.step if blend.ring else NULL
     while True:
         start_line(mix, blend, &line, cursor.target, i)
         if mix.is_short:
             sum_chunk(mix, &line, short_chunk(mix, blend, &line, i))
         else:
-            sum_line(mix, &line, run, blend.fetches)
+            sum_line(mix, &line, run, blend)
         i += mix.outputs
         if i > last or blend.outputs[i].sort != sort:
             return i

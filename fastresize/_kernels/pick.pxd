@@ -51,12 +51,15 @@ cdef struct Pick:
     Kind target  # of PAIRS: WORD or U8
     int shift  # as in a blend
     bint from_words
-    bint repeats  # rows.samples often takes a row again. A raw pick then goes row by row, and copies those.
 
 
 cdef inline int parts_in_block(Lane lane, Form form) noexcept nogil:
     """Sums of words are 32 bits wide, so two vectors of them are packed into one."""
     return 2 if lane == PAIRS and (form == WORDS or form == SPLIT_WORDS) else 1
+
+
+cdef inline const char* readable(const Pick* job, const char* row) noexcept nogil:
+    return <const char*>(<size_t>row + job.to_copy) if <size_t>row > job.last_safe else row
 
 
 cdef void pick(const Pick* arguments) noexcept nogil

@@ -42,10 +42,6 @@ cdef inline bint is_raw(Picker picker) noexcept nogil:
     return picker.lane == RAW_BYTES or picker.lane == RAW_LANES
 
 
-cdef inline const char* readable(const Pick* job, const char* row) noexcept nogil:
-    return <const char*>(<size_t>row + job.to_copy) if <size_t>row > job.last_safe else row
-
-
 cdef inline vec shuffle(Picker picker, span source, vec index) noexcept nogil:
     if picker.lane in (RAW_LANES, SINGLES, DOUBLES):
         return v_pick_lanes(source, index, picker.wide)
@@ -125,7 +121,8 @@ cdef inline bint stores_bytes(Picker picker, const Pick* job) noexcept nogil:
 cdef inline void store_block(
     Picker picker, const Pick* job, char* target, Py_ssize_t stride, vec* result
 ) noexcept nogil:
-    cdef int row, rows = picker.rows >> picker.blends, advance = job.blocks.advance, group_bytes = VECTOR_BYTES // GROUPS
+    cdef int row, rows = picker.rows >> picker.blends
+    cdef int advance = job.blocks.advance, group_bytes = VECTOR_BYTES // GROUPS
     cdef bint shuffles = parts_in_block(picker.lane, picker.form) == 2 or stores_bytes(picker, job) and group_bytes > 16
     if stores_bytes(picker, job):
         for row in range(rows):
@@ -234,36 +231,6 @@ cdef inline void pick_outputs(
     pick_group(picker, job, &group, whole)
 
 
-cdef inline Py_ssize_t pick_repeating(Picker picker, const Pick* job) noexcept nogil:
-    """Row after row, which suits the caches when stores are all the work, and a repeated row is copied.
-    Stores run on into the next row. Returns the first row that is left: the last, or one with no room for that."""
-    cdef Py_ssize_t row, block, size = job.writable, advance = job.blocks.advance, sample = -1
-    cdef const char* source
-    cdef char* target = job.rows.target
-    cdef vec v
-    cdef bint fits = (job.blocks.count * GROUPS - 1) * advance + VECTOR_BYTES // GROUPS <= size
-    cdef Py_ssize_t rows = job.rows.count if fits else job.rows.count - 1
-    if not fits and (job.rows.target_stride != size or size < VECTOR_BYTES):
-        return 0
-    for row in range(rows):
-        if job.rows.samples[row] == sample:
-            copy_run(target, target - job.rows.target_stride, size)
-        else:
-            sample = job.rows.samples[row]
-            source = readable(job, job.rows.source + sample * job.rows.source_stride)
-            for block in range(job.blocks.count):
-                v = shuffle(
-                    picker, v_span(source, job.blocks.offsets + block * GROUPS, picker.wide),
-                    v_load(job.blocks.vectors + block * VECTOR_BYTES),
-                )
-                if advance * GROUPS == VECTOR_BYTES:
-                    v_store(target + block * VECTOR_BYTES, v)
-                else:
-                    v_store_groups(target + block * GROUPS * advance, advance, v, VECTOR_BYTES // GROUPS)
-        target += job.rows.target_stride
-    return rows
-
-
 cdef inline void pick_all(Picker picker, const Pick* given, bint near, int rounds) noexcept nogil:
     cdef Pick job = given[0]  # a copy that no store can alias
     cdef Py_ssize_t pair, row = 0, whole = whole_blocks(picker, &job)
@@ -273,8 +240,6 @@ cdef inline void pick_all(Picker picker, const Pick* given, bint near, int round
             for pair in range((job.count + 1) >> 1):
                 pick_outputs(picker, &job, row, 2 * pair, whole)
         return
-    if is_raw(picker) and job.repeats:
-        row = pick_repeating(picker, &job)
     while row + ROW_GROUP <= job.rows.count:
         pick_rows(picker, &job, row, ROW_GROUP, whole)
         row += ROW_GROUP

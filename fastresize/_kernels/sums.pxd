@@ -35,6 +35,7 @@ cdef struct Line:  # one output's run, or twins'. Taps are counted from the firs
     Py_ssize_t reach  # and the last output's end before this one
     int shift
     Py_ssize_t step
+    Py_ssize_t ahead
     const char* ring_start
     const char* ring_end
     char* target[2]
@@ -44,17 +45,17 @@ cdef struct Chunk:  # the vectors of a line that are summed together
     int vectors
     Py_ssize_t loaded  # elements in each vector; fewer than fill it only in a chunk of one
     Py_ssize_t stored  # elements in all
-    bint fetches  # prefetch each tap further along its run
+    bint fetches  # prefetch ahead of each tap
 
 
 cdef inline int lanes_in(Mix mix) noexcept nogil:
     return lanes_of(mix.source if mix.work == I32 else mix.work)
 
 
-cdef inline void fetch(Mix mix, const char* tap, Chunk chunk) noexcept nogil:
-    cdef int part, size = size_of(mix.source), chunk_bytes = chunk.vectors * lanes_in(mix) * size
-    for part in range((chunk_bytes + 63) // 64 * chunk.fetches):
-        v_prefetch(tap + chunk.at * size + 64 * part + (512 if mix.held else 128 if chunk_bytes <= 64 else 256))
+cdef inline void fetch(Mix mix, Kind kind, const char* run, Chunk chunk) noexcept nogil:
+    cdef int part
+    for part in range((chunk.vectors * lanes_in(mix) * size_of(kind) + 63) // 64 * chunk.fetches):
+        v_prefetch(run + chunk.at * size_of(kind) + 64 * part)
 
 
 cdef inline const char* next_tap(Mix mix, const Line* line, const char* tap) noexcept nogil:
@@ -92,7 +93,7 @@ cdef inline const char* add_taps(
     for k in range(start, stop):
         for output in range(first_output, last_output + 1):
             w[output] = term(mix, line, output, k)
-        fetch(mix, tap, chunk)
+        fetch(mix, mix.source, tap + line.ahead, chunk)
         for v in range(0 if is_skipped(mix, line, k) else chunk.vectors):
             x = load_tap(mix, line.tap[k] if mix.held else tap, chunk, v)
             if mix.form == ANCHORED:
@@ -208,8 +209,8 @@ cdef inline const char* add_pairs(
         add_rows(
             mix, line, chunk, total, line.tap[2 * pair] if mix.held else tap, lower, pair, first_output, last_output
         )
-        fetch(mix, tap, chunk)
-        fetch(mix, lower, chunk)
+        fetch(mix, mix.source, tap + line.ahead, chunk)
+        fetch(mix, mix.source, lower + line.ahead, chunk)
         tap = next_tap(mix, line, lower)
     return tap
 

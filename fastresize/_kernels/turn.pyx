@@ -41,7 +41,8 @@ cdef void turn_few(const Turn* turn, bint inward) noexcept nogil:
     cdef char* place
     for row in range(turn.count):
         for element in range(turn.elements):
-            cell, place = turn.columns + (element * turn.count + row) * turn.size, turn.rows[row] + turn.at + element * turn.size
+            cell = turn.columns + (element * turn.count + row) * turn.size
+            place = turn.rows[row] + turn.at + element * turn.size
             memcpy(cell if inward else place, place if inward else cell, turn.size)
 
 

@@ -71,9 +71,15 @@ cdef inline Lanes raw_lanes(const Step* step) noexcept nogil:
 
 
 cdef Cost cost_of_gather(const Schedule* schedule, const Step* step, Box box) noexcept nogil:
-    cdef double planes = schedule.problem.channels // channels_in_row(schedule.problem, step)
+    """Rows that nearest repeats are only copied."""
+    cdef double copying, planes = schedule.problem.channels // channels_in_row(schedule.problem, step)
     box.rows, box.calls, box.inner = box.rows * planes, box.calls * planes, box.inner / planes
-    return cost_of_picks(schedule.machine, step, box, size_of(step.reads.kind), 1, 1, 1, 0)
+    cdef Cost cost = cost_of_picks(schedule.machine, step, box, size_of(step.reads.kind), 1, 1, 1, 0)
+    cdef const Dim* above = &schedule.problem.dims[max(schedule.problem.row - 1, 0)]
+    if step.index == 0 and schedule.problem.row and is_sampled(above) and above.sampling.step < 1:
+        copying = box.rows * box.outputs * box.inner * size_of(step.reads.kind) / schedule.machine.vector_bytes
+        cost.cycles += (1 - above.sampling.step) * (copying * schedule.machine.costs.copied_vector - cost.cycles)
+    return cost
 
 
 cdef bint fit_gather(const Schedule* schedule, Step* step, Box box) noexcept nogil:

@@ -17,6 +17,7 @@ cdef struct Mean:  # at the start of the step's temp, and followed by three boxe
     Py_ssize_t box_bytes
     Output output
     double total  # of the weights so far
+    double edges[2]  # the weights of the first and last sample, which many pieces fold into, in either sign
     int latest  # the box that holds the mean so far: 0 or 2
 
 
@@ -51,7 +52,7 @@ cdef Blend one_output(const Step* step, Mean* mean, double* weights, Py_ssize_t 
     mean.output = describe_output(step.arithmetic, first, count, form_of(step.arithmetic, weights, count, False), NULL)
     write_terms(&taps, 0, 1, <Form>mean.output.form, F64, 1, 0, <char*>mean.terms, 0)
     blend.outputs, blend.count, blend.weights, blend.weight_pitch = &mean.output, 1, <char*>mean.terms, 0
-    blend.origin = blend.ring = blend.fetches = blend.shift = 0
+    blend.origin = blend.ring = blend.source_ahead = blend.target_ahead = blend.shift = 0
     blend.source = blend.work = blend.target = F64
     return blend
 
@@ -99,6 +100,10 @@ cdef int add_piece(Tile* tile, const Step* step, Mean* mean, Py_ssize_t piece) n
     cdef const Sampling* s = step.arithmetic.sampling
     cdef Py_ssize_t first, count, stop, start = 0
     cdef int status = fill_piece(s, tile.segments[step.dim].index, piece, &first, &count, mean.weights)
+    if count and first == 0:
+        mean.edges[0], mean.weights[0] = mean.edges[0] + mean.weights[0], 0
+    if count and first + count == s.length:
+        mean.edges[1], mean.weights[count - 1] = mean.edges[1] + mean.weights[count - 1], 0
     while start < count and not status:
         stop = start + 1
         if mean.weights[start] != 0:
@@ -113,14 +118,21 @@ cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
     cdef Mean* mean = <Mean*>tile.frames[step.index].temp
     cdef Py_ssize_t piece
     cdef double one = 1
-    cdef int status
+    cdef int status = 0
+    cdef const Sampling* s = step.arithmetic.sampling
+    mean.edges[0] = mean.edges[1] = 0
     mean.box_bytes, mean.total, mean.latest = lay_out_box(tile.schedule, tile.extents, mean.strides), 0, 0
     if <Py_ssize_t>sizeof(Mean) + 3 * mean.box_bytes > tile.frames[step.index].temp_bytes:
         return DOES_NOT_FIT
-    for piece in range(1 if tile.dry else count_pieces(step.arithmetic.sampling)):
+    for piece in range(1 if tile.dry else count_pieces(s)):
         status = add_piece(tile, step, mean, piece)
         if status:
-            return status
+            break
+    for piece in range(2):
+        if mean.edges[piece] and not status:
+            status = add_lobe(tile, step, mean, &mean.edges[piece], piece * (s.length - 1) - s.input_start, 1)
+    if status:
+        return status
     cdef View source = view_of(mean, mean.latest)
     cdef Blend blend = one_output(step, mean, &one, 0, 1)
     cdef Step copy = step[0]
