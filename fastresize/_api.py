@@ -16,6 +16,7 @@ def resize(
     *,
     scales: "Numbers | None" = None,
     axes: "Integers | None" = None,
+    box: "Numbers | None" = None,
     roi: "Numbers | None" = None,
     mode: str = NEAREST,
     coordinate_transformation_mode: str = HALF_PIXEL,
@@ -40,6 +41,7 @@ def resize(
         sizes: The output's length on each of `axes`, or one for all that `axes` names. Pass this or `scales`.
         scales: The factor for each of `axes`, or one for all that `axes` names.
         axes: The axes to resize; all by default. An HWC image takes (0, 1).
+        box: The part of x to resize: starts and then ends, in samples. It may be fractional, flipped or outside.
         roi: Starts and then ends, from 0 to 1, for "tf_crop_and_resize" only.
         mode: "nearest", "linear", "cubic", "area" or "lanczos".
         coordinate_transformation_mode: "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
@@ -47,7 +49,7 @@ def resize(
         nearest_mode: "round_prefer_floor", "round_prefer_ceil", "floor" or "ceil".
         cubic_coeff_a: The cubic filter's coefficient.
         exclude_outside: Drop the taps past an edge, instead of repeating the edge.
-        extrapolation_value: For outputs that `roi` puts outside the input.
+        extrapolation_value: For outputs that `box` or `roi` puts outside the input.
         antialias: Widen the filter when shrinking.
         keep_aspect_ratio_policy: "stretch", "not_larger" or "not_smaller".
         window: Step-1 slices of the output. Only that part is computed.
@@ -65,7 +67,7 @@ def resize(
         dtype = parse_dtype("dtype", dtype)
     key = (
         sizes, scales, axes, roi, mode, coordinate_transformation_mode, nearest_mode, cubic_coeff_a, exclude_outside,
-        extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads,
+        extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads, box,
     )  # fmt: skip
     # Naming the arguments costs as much as a small resize, so it waits until they turn out to be new.
     resizer = find_resizer(key) or keep_resizer(parse_strictly(locals()), key)

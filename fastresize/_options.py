@@ -163,7 +163,7 @@ def _sampling(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _box(given: Mapping[str, Any], sizing: Sizing, sampling: Mapping[str, Any]) -> tuple[Ratio, ...]:
-    corners = reals("box", given.get("box"))
+    corners = reals("box", given["box"])
     if not corners:
         return ()
     if max(abs(int(corner)) for corner in corners) >= 2**63:
