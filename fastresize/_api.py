@@ -6,7 +6,7 @@ from ._dtypes import parse_dtype
 from ._engine import Geometry
 from ._numbers import parse_shape
 from ._options import parse_options, parse_strictly
-from ._runner import find_resizer, keep_resizer
+from ._runner import resize_anew, resize_as_before
 from ._types import Integers, Item, Numbers, Window
 
 
@@ -66,12 +66,13 @@ def resize(
     if dtype is not None:
         dtype = parse_dtype("dtype", dtype)
     key = (
-        sizes, scales, axes, roi, mode, coordinate_transformation_mode, nearest_mode, cubic_coeff_a, exclude_outside,
-        extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads, box,
+        scales, axes, roi, mode, coordinate_transformation_mode, nearest_mode, cubic_coeff_a, exclude_outside,
+        extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads,
     )  # fmt: skip
-    # Naming the arguments costs as much as a small resize, so it waits until they turn out to be new.
-    resizer = find_resizer(key) or keep_resizer(parse_strictly(locals()), key)
-    return resizer(x, out)
+    result = resize_as_before(x, out, sizes, box, key)
+    if result is None:  # naming the arguments costs as much as a small resize, so it waits until here
+        result = resize_anew(parse_strictly(locals()), x, out, sizes, box, key)
+    return result
 
 
 DEFAULTS = {

@@ -20,7 +20,7 @@ cdef inline bint append_tag(Key* key, char tag, uint64_t number) noexcept:
     return append_word(key, number << 8 | tag)
 
 
-cdef inline bint append_bytes(Key* key, char tag, const void* data, Py_ssize_t size) noexcept:
+cdef bint append_bytes(Key* key, char tag, const void* data, Py_ssize_t size) noexcept:
     cdef Py_ssize_t words = (size + 7) >> 3
     if not append_tag(key, tag, size) or words > KEY_WORDS - key.size:
         return False

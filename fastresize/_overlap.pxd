@@ -1,5 +1,6 @@
 # Memory that is shared, where a result would depend on the order of the writes.
 
+cimport cython
 cimport numpy as cnp
 
 cdef struct Extent:  # the addresses from an array's lowest byte to just past its highest; equal if it is empty
@@ -10,6 +11,25 @@ cdef Extent extent_of(cnp.ndarray array) noexcept
 
 # Raises ValueError if two items of `out` share memory.
 cdef int check_no_overlap(cnp.ndarray out) except -1
+
+cdef enum:
+    OUT_MEETS_INPUT = 1
+    OUT_MEETS_OUT = 2
+
+cdef struct Footprint:
+    Extent extent
+    bint written
+
+
+@cython.final
+cdef class Footprints:  # of the arrays of many resizes
+    cdef Footprint* prints
+    cdef Py_ssize_t count
+    cdef Py_ssize_t capacity
+    cdef Extent last_read
+
+    cdef int add(self, cnp.ndarray x, cnp.ndarray out) except -1  # either may be None
+    cdef int meetings(self) noexcept  # the flags above, judged by extents alone
 
 
 cdef inline bint meet(Extent a, Extent b) noexcept:

@@ -1,4 +1,6 @@
-from libc.stdlib cimport llabs
+cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from libc.stdlib cimport llabs, qsort
 
 import numpy as np
 
@@ -51,3 +53,50 @@ cdef int check_no_overlap(cnp.ndarray out) except -1:
     if not nests(out) and cnp.PyArray_SIZE(out) and overlaps(out):
         raise ValueError("out has items that share memory, as after expand or broadcast; pass a copy of it")
     return 0
+
+
+cdef int by_address(const void* a, const void* b) noexcept nogil:
+    cdef size_t first = (<const Footprint*>a).extent.low, second = (<const Footprint*>b).extent.low
+    return (first > second) - (first < second)
+
+
+cdef int note(Footprints footprints, Extent extent, bint written) except -1:
+    cdef void* grown
+    if footprints.count == footprints.capacity:
+        grown = PyMem_Realloc(footprints.prints, (2 * footprints.count + 16) * sizeof(Footprint))
+        if grown == NULL:
+            raise MemoryError
+        footprints.prints, footprints.capacity = <Footprint*>grown, 2 * footprints.count + 16
+    footprints.prints[footprints.count] = Footprint(extent, written)
+    footprints.count += extent.low < extent.high
+    return 0
+
+
+@cython.final
+cdef class Footprints:
+    def __dealloc__(self):
+        PyMem_Free(self.prints)
+
+    cdef int add(self, cnp.ndarray x, cnp.ndarray out) except -1:
+        cdef Extent read = self.last_read if x is None else extent_of(x)
+        if read.low != self.last_read.low or read.high != self.last_read.high:
+            self.last_read = read
+            note(self, read, False)
+        return 0 if out is None else note(self, extent_of(out), True)
+
+    cdef int meetings(self) noexcept:
+        cdef size_t read_to = 0, written_to = 0
+        cdef Py_ssize_t at
+        cdef Extent extent
+        cdef int found = 0
+        if self.count:
+            qsort(self.prints, self.count, sizeof(Footprint), by_address)
+        for at in range(self.count):
+            extent = self.prints[at].extent
+            if self.prints[at].written:
+                found |= OUT_MEETS_INPUT * (extent.low < read_to) | OUT_MEETS_OUT * (extent.low < written_to)
+                written_to = max(written_to, extent.high)
+            else:
+                found |= OUT_MEETS_INPUT * (extent.low < written_to)
+                read_to = max(read_to, extent.high)
+        return found

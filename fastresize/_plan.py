@@ -63,7 +63,7 @@ class Plan:
         self.output_dtype, _ = bind_dtypes(self._options, self.input_dtype, None)
         check_fits(self.output_shape, self.output_dtype.itemsize)
         self._resizer = Resizer(self._options, partial(_geometry_for, self.input_shape, self.input_dtype))
-        self._resizer.check(self._geometry)
+        self._resizer.check_statistics(self._geometry)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Only public names, so that a stored plan opens in later releases.

@@ -2,9 +2,9 @@
 #
 # Each thing is worked out where it is first known, and cached there:
 #
-#     Resizer   from the options
+#     Resizer   from the options, but for the values of their Measures
 #     Binding   from those and the dtypes
-#     task      from those and the shapes and strides: a Job, or one of _tasks.py's
+#     task      from those, the Measures, and the shapes and strides: a Job, or one of _tasks.py's
 
 cimport cython
 cimport numpy as cnp
@@ -15,6 +15,7 @@ from fastresize._engine.geometry cimport Geometry
 from fastresize._engine.job cimport Formats
 from fastresize._engine.request cimport Request
 from fastresize._keys cimport Key
+from fastresize._measures cimport Measures
 
 
 @cython.final
@@ -24,8 +25,28 @@ cdef class Binding:
     cdef Formats formats
 
 
+# A resize of one x that has passed every check, and is yet to be planned.
 @cython.final
-cdef class Resizer:  # never changes once made
+@cython.no_gc
+cdef class Checked:
+    cdef Geometry geometry
+    cdef Binding binding
+    cdef Affine affine  # or None
+    cdef object margins  # the Margins of _tasks.py, or None if nothing is extrapolated
+    cdef int threads
+    cdef cnp.ndarray x
+    cdef cnp.ndarray out
+    cdef cnp.ndarray inside  # the part of `out` that is not extrapolated
+
+    cdef int point_at(self, cnp.ndarray x, cnp.ndarray out) except -1  # allocates `out` if it is None
+    cdef Checked again(self, cnp.ndarray x, cnp.ndarray out)  # for other arrays with the same task key
+    cdef bint suits_engine(self) noexcept  # whether a program computes `inside`
+    cdef object task(self)
+
+
+# Never changes once made. Its methods take Measures with the counts that it was found or kept for.
+@cython.final
+cdef class Resizer:
     cdef readonly object options
     cdef Request request
     cdef Statistic means  # both None, or neither
@@ -35,13 +56,19 @@ cdef class Resizer:  # never changes once made
     cdef object geometry_for  # or None
 
     cdef Resizer for_input(self, given)
-    cdef bint start_key(self, Key* key, cnp.ndarray x, cnp.ndarray out) except -1
+    cdef bint binding_key(self, Key* key, cnp.ndarray x, cnp.ndarray out) except -1  # false if it may not be cached
+    cdef bint task_key(self, Key* key, cnp.ndarray x, cnp.ndarray out, const Measures* measures) except -1
     cdef Binding bind(self, cnp.ndarray x, cnp.ndarray out)
-    cdef Geometry geometry_of(self, cnp.ndarray x)
-    cdef Affine affine_of(self, Geometry geometry)
-    cdef tuple prepare(self, cnp.ndarray x, cnp.ndarray out)
-    cdef cnp.ndarray run(self, cnp.ndarray x, cnp.ndarray out, given_out)
+    cdef Geometry geometry_of(self, cnp.ndarray x, const Measures* measures)
+    cdef object fill_for(self, Checked checked)
+    cdef Checked check(self, cnp.ndarray x, cnp.ndarray out, const Measures* measures)
+    cdef cnp.ndarray run(self, cnp.ndarray x, cnp.ndarray out, given_out, const Measures* measures)
+    cdef object resize(self, given, out, const Measures* measures)
 
+
+# `others` has the values of the other options. The first gives None unless the second has been called for them.
+cdef Resizer find_resizer(const Measures* measures, sizes, box, tuple others)
+cdef Resizer keep_resizer(options, const Measures* measures, sizes, box, tuple others)
 
 cdef cnp.ndarray view_out(out)  # raises unless it is writable
-cdef int check_out(cnp.ndarray out, Geometry geometry) except -1
+cdef object returned(given, cnp.ndarray result)  # as the kind of array that was given

@@ -2,9 +2,12 @@ cimport cython
 
 from fastresize._cache cimport find, keep
 from fastresize._engine.affine cimport line_up
+from fastresize._engine.geometry cimport item_geometry
 from fastresize._engine.job cimport Job, allocate, new_job
 from fastresize._engine.problem cimport Format
-from fastresize._keys cimport append_dtype, append_layout, append_options, append_word, is_plain
+from fastresize._engine.request cimport MAX_AXES
+from fastresize._keys cimport append_bytes, append_dtype, append_layout, append_options, append_word, is_plain
+from fastresize._measures cimport append_counts, append_measures, read_measures
 from fastresize._overlap cimport check_no_overlap, extent_of, meet
 
 from itertools import count
@@ -13,12 +16,15 @@ import numpy as np
 
 from fastresize._interop import as_array, image_modes, mark_written, returned_like
 from fastresize._options import for_images
-from fastresize._tasks import Framed, Take, bind_dtypes
+from fastresize._tasks import Framed, Margins, Take, bind_dtypes, extrapolated
 
 cnp.import_array()
 
+cdef enum:  # the first word of a key; from 2 on it stands for a Resizer, with or without `out`
+    RESIZER = 0
+    FILL = 1
+
 cdef enum:
-    NO_RESIZER = 0  # the first word of the key of a Resizer itself
     MOST_THREADS = 1 << 30
 
 cdef object serials = count(1)  # its `next` is atomic
@@ -39,6 +45,12 @@ cdef cnp.ndarray view_out(out):
     return target
 
 
+cdef object returned(given, cnp.ndarray result):
+    if type(given) is cnp.ndarray and cnp.PyArray_TYPE(result) != cnp.NPY_VOID:
+        return result
+    return returned_like(given, result)
+
+
 cdef int check_out(cnp.ndarray out, Geometry geometry) except -1:
     cdef bint fits = out.ndim == geometry.rank
     cdef int axis
@@ -49,6 +61,42 @@ cdef int check_out(cnp.ndarray out, Geometry geometry) except -1:
             f"out has shape {np.shape(out)}, but the result has shape {geometry.shape}; pass a view of that"
         )
     return check_no_overlap(out)
+
+
+@cython.final
+@cython.no_gc
+cdef class Checked:
+    cdef int point_at(self, cnp.ndarray x, cnp.ndarray out) except -1:
+        self.x, self.out = x, allocate(self.geometry, self.binding.dtype, x) if out is None else out
+        self.inside = self.out[self.geometry.inside] if self.geometry.extrapolates else self.out
+        return 0
+
+    cdef Checked again(self, cnp.ndarray x, cnp.ndarray out):
+        cdef Checked other = Checked.__new__(Checked)
+        other.geometry, other.binding, other.affine = self.geometry, self.binding, self.affine
+        other.margins, other.threads = self.margins, self.threads
+        other.point_at(x, out)
+        return other
+
+    cdef bint suits_engine(self) noexcept:
+        return not self.binding.numpy_copies and cnp.PyArray_SIZE(self.inside) > 0
+
+    cdef object task(self):
+        if self.suits_engine():
+            task = new_job(self.geometry, self.x, self.inside, self.binding.formats, self.affine, self.threads)
+            if self.margins is None:
+                return task
+        else:
+            task = Take(self.geometry, self.x) if cnp.PyArray_SIZE(self.inside) else None
+        return Framed(task, self.geometry, self.binding.dtype, self.margins)
+
+
+cdef bint has_own_sizes(Request request, const Py_ssize_t* sizes) except -1:
+    cdef Py_ssize_t slot
+    for slot in range(request.slots):
+        if <Py_ssize_t>request.sizes[slot] != sizes[slot]:
+            return False
+    return True
 
 
 @cython.final
@@ -64,20 +112,14 @@ cdef class Resizer:
             self.scales = Statistic("std", 1 if options.std is None else 1 / options.std)
 
     def __call__(self, given, out):
-        cdef cnp.ndarray x, result
-        if type(given) is cnp.ndarray:
-            x = <cnp.ndarray>given
-        else:
-            x, self = as_array("x", given), self.for_input(given)
-        if out is not None:
-            self.run(x, view_out(out), out)
-            return out
-        result = self.run(x, None, None)
-        return result if given is x and cnp.PyArray_TYPE(result) != cnp.NPY_VOID else returned_like(given, result)
+        cdef Measures measures
+        read_measures(&measures, None, None)
+        return self.resize(given, out, &measures)
 
-    def check(self, Geometry geometry not None):
+    def check_statistics(self, Geometry geometry not None):
         """Raises unless `mean` and `std` fit the geometry."""
-        self.affine_of(geometry)
+        if self.means is not None:
+            line_up(self.means, self.scales, geometry)
 
     cdef Resizer for_input(self, given):
         """Itself, unless `given` holds PIL images that need other options."""
@@ -85,8 +127,7 @@ cdef class Resizer:
         options = for_images(self.options, modes) if modes else self.options
         return self if options is self.options else Resizer(options, self.geometry_for)
 
-    cdef bint start_key(self, Key* key, cnp.ndarray x, cnp.ndarray out) except -1:
-        """The key of the Binding, with which a task's begins. False if neither may be cached."""
+    cdef bint binding_key(self, Key* key, cnp.ndarray x, cnp.ndarray out) except -1:
         key.size = 0
         return (
             self.serial != 0
@@ -95,9 +136,17 @@ cdef class Resizer:
             and (out is None or append_dtype(key, out.descr))
         )
 
+    cdef bint task_key(self, Key* key, cnp.ndarray x, cnp.ndarray out, const Measures* measures) except -1:
+        return (
+            self.binding_key(key, x, out)
+            and append_layout(key, x)
+            and (out is None or append_layout(key, out))
+            and append_measures(key, measures)
+        )
+
     cdef Binding bind(self, cnp.ndarray x, cnp.ndarray out):
         cdef Key key
-        cdef bint cached = self.start_key(&key, x, out)
+        cdef bint cached = self.binding_key(&key, x, out)
         binding = find(&key) if cached else None
         if binding is None:
             binding = Binding(*bind_dtypes(self.options, x.descr, None if out is None else out.descr))
@@ -105,75 +154,115 @@ cdef class Resizer:
                 keep(&key, binding, 0)
         return binding
 
-    cdef Geometry geometry_of(self, cnp.ndarray x):
+    cdef Geometry geometry_of(self, cnp.ndarray x, const Measures* measures):
+        cdef Py_ssize_t sizes[MAX_AXES]
+        cdef Py_ssize_t slot, slots = self.request.slots
         if self.geometry_for is not None:
             return self.geometry_for(x, self.options)
         if x.ndim == 0:
             raise ValueError(f"x must be an array with at least one axis, not a single {type(x.item()).__name__}")
-        return Geometry.__new__(Geometry, (<object>x).shape, self.request, x.descr, x)
+        # Where the counts cannot fit, the request's own values make the geometry say so.
+        cdef bint has_sizes = measures.size_count and slots <= MAX_AXES
+        cdef const double* box = &measures.box[0] if measures.box_count == 2 * slots else NULL
+        for slot in range(slots if has_sizes else 0):
+            sizes[slot] = measures.sizes[slot if measures.size_count > 1 else 0]
+        has_sizes = has_sizes and not has_own_sizes(self.request, sizes)
+        return item_geometry(x, self.request, &sizes[0] if has_sizes else NULL, box, box and measures.is_float32)
 
-    cdef Affine affine_of(self, Geometry geometry):
-        return None if self.means is None else line_up(self.means, self.scales, geometry)
+    cdef object fill_for(self, Checked checked):
+        """The extrapolated items, which take NumPy longer than a small resize takes."""
+        cdef Affine affine = checked.affine
+        cdef Key key
+        key.size = 0
+        cdef bint cached = (
+            self.serial != 0
+            and append_word(&key, FILL) and append_word(&key, self.serial) and append_dtype(&key, checked.binding.dtype)
+        )
+        if affine is not None:
+            cached = cached and append_bytes(&key, c"x", affine.lengths, affine.rank * sizeof(Py_ssize_t))
+            cached = cached and append_bytes(&key, c"=", affine.means, 2 * affine.count * sizeof(double))
+        fill = find(&key) if cached else None
+        if fill is None:
+            fill = extrapolated(self.options.extrapolation_value, affine, checked.binding.dtype)
+            if cached:
+                keep(&key, fill, fill.nbytes)
+        return fill
 
-    cdef tuple prepare(self, cnp.ndarray x, cnp.ndarray out):
-        """The task, and the array for it to write. That is allocated first, so a hopeless size fails at once."""
-        cdef Geometry geometry = self.geometry_of(x)
+    cdef Checked check(self, cnp.ndarray x, cnp.ndarray out, const Measures* measures):
+        cdef Checked checked = Checked.__new__(Checked)
+        checked.geometry, checked.threads = self.geometry_of(x, measures), self.threads
         if out is not None:
-            check_out(out, geometry)
-        cdef Binding binding = self.bind(x, out)
-        cdef Affine affine = self.affine_of(geometry)
-        if out is None:
-            out = allocate(geometry, binding.dtype, x)
-        cdef cnp.ndarray inside = out[geometry.inside] if geometry.extrapolates else out
-        if cnp.PyArray_SIZE(inside) == 0:
-            task = None
-        elif binding.numpy_copies:
-            task = Take(geometry, x)
-        else:
-            task = new_job(geometry, x, inside, binding.formats, affine, self.threads)
-        if inside is not out or type(task) is not Job:
-            task = Framed(task, geometry, binding.dtype, self.options.extrapolation_value, affine)
-        return task, out
+            check_out(out, checked.geometry)
+        checked.binding = self.bind(x, out)
+        if self.means is not None:
+            checked.affine = line_up(self.means, self.scales, checked.geometry)
+        checked.point_at(x, out)  # before any table is built, so that a hopeless size fails at once
+        if checked.geometry.extrapolates:
+            checked.margins = Margins(checked.geometry, self.fill_for(checked))
+        return checked
 
-    cdef cnp.ndarray run(self, cnp.ndarray x, cnp.ndarray out, given_out):
+    cdef cnp.ndarray run(self, cnp.ndarray x, cnp.ndarray out, given_out, const Measures* measures):
         """`out` is None, or the view of `given_out`."""
+        cdef Checked checked
         cdef Key key
         if out is not None and meet(extent_of(x), extent_of(out)):
             check_no_overlap(out)
             result = np.empty_like(out)
-            self.run(x, result, result)
+            self.run(x, result, result, measures)
             mark_written(given_out)
             out[...] = result
             return out
-        cdef bint marks = out is not given_out
-        cdef bint cached = (
-            self.start_key(&key, x, out) and append_layout(&key, x) and (out is None or append_layout(&key, out))
-        )
+        cdef bint marks = out is not given_out, cached = self.task_key(&key, x, out, measures)
         task = find(&key) if cached else None
         if task is None:
-            task, out = self.prepare(x, out)
+            checked = self.check(x, out, measures)
+            task, out = checked.task(), checked.out
             if cached:
                 keep(&key, task, (<Job>task).nbytes if type(task) is Job else task.nbytes)
         if marks:
             mark_written(given_out)  # first, since Ctrl-C may leave it partly written
         return (<Job>task).run(x, out) if type(task) is Job else task(x, out)
 
+    cdef object resize(self, given, out, const Measures* measures):
+        cdef cnp.ndarray x
+        if type(given) is cnp.ndarray:
+            x = <cnp.ndarray>given
+        else:
+            x, self = as_array("x", given), self.for_input(given)
+        if out is None:
+            return returned(given, self.run(x, None, None, measures))
+        self.run(x, view_out(out), out, measures)
+        return out
 
-cdef bint resizer_key(Key* key, tuple values) except -1:
+
+cdef bint resizer_key(Key* key, const Measures* measures, sizes, box, tuple others) except -1:
     key.size = 0
-    return append_word(key, NO_RESIZER) and append_options(key, values)
+    return append_word(key, RESIZER) and append_counts(key, measures, sizes, box) and append_options(key, others)
 
 
-def find_resizer(tuple values not None):
-    """The Resizer that was kept for these values of the options, or None."""
+cdef Resizer find_resizer(const Measures* measures, sizes, box, tuple others):
     cdef Key key
-    return find(&key) if resizer_key(&key, values) else None
+    return find(&key) if resizer_key(&key, measures, sizes, box, others) else None
 
 
-def keep_resizer(options, tuple values not None):
-    """A new Resizer for `options`, which were parsed from `values`."""
+cdef Resizer keep_resizer(options, const Measures* measures, sizes, box, tuple others):
     cdef Resizer resizer = Resizer(options)
     cdef Key key
-    if resizer_key(&key, values):
+    if resizer_key(&key, measures, sizes, box, others):
         keep(&key, resizer, 0)
     return resizer
+
+
+def resize_as_before(x, out, sizes, box, tuple others not None):
+    """The result, or None if these options have yet to be parsed."""
+    cdef Measures measures
+    read_measures(&measures, sizes, box)
+    cdef Resizer resizer = find_resizer(&measures, sizes, box, others)
+    return None if resizer is None else resizer.resize(x, out, &measures)
+
+
+def resize_anew(options, x, out, sizes, box, tuple others not None):
+    """`options` were parsed from the last three."""
+    cdef Measures measures
+    read_measures(&measures, sizes, box)
+    return keep_resizer(options, &measures, sizes, box, others).resize(x, out, &measures)

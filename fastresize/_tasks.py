@@ -62,30 +62,42 @@ class Take:
         return out
 
 
-class Framed:
-    """Runs a task on the part of the output that lies inside the input, and extrapolates the rest."""
+class Margins:
+    """The outputs that lie outside the input, and the items that they get."""
 
-    def __init__(self, task: Task | None, geometry: Geometry, dtype: DType, value: Any, affine: Affine | None) -> None:
-        fill = _fill(value, affine, dtype) if geometry.extrapolates else np.zeros((), dtype)
-        self._task, self._geometry, self._dtype, self._fill = task, geometry, dtype, fill
-        self._inside, self._resized = geometry.inside, geometry.resized
-        self.nbytes = fill.nbytes + (task.nbytes if task else 0)
+    def __init__(self, geometry: Geometry, items: Array) -> None:
+        self.inside, self._items, self.nbytes = geometry.inside, items, items.nbytes
+        self._parts: list[tuple[slice, ...]] = []
+        for at, (inside, length) in enumerate(zip(self.inside, geometry.shape, strict=True)):
+            if inside.start:
+                self._parts.append((*self.inside[:at], slice(inside.start)))
+            if inside.stop < length:
+                self._parts.append((*self.inside[:at], slice(inside.stop, None)))
+
+    def fill(self, out: Array) -> None:
+        for part in self._parts:
+            out[part] = self._items
+
+
+class Framed:
+    """Runs a task on the part of the output that lies inside the input, if there is any, and extrapolates the rest."""
+
+    def __init__(self, task: Task | None, geometry: Geometry, dtype: DType, margins: Margins | None) -> None:
+        self._task, self._geometry, self._dtype, self._margins = task, geometry, dtype, margins
+        self.nbytes = (task.nbytes if task else 0) + (margins.nbytes if margins else 0)
 
     def __call__(self, x: Array, out: "Array | None") -> Array:
         if out is None:
             out = allocate(self._geometry, self._dtype, x)
-        if self._task is None:
-            out[...] = self._fill
-            return out
-        self._task(x, out[self._inside])
-        for at, inside in enumerate(self._inside):
-            if self._resized[at]:
-                for margin in (slice(inside.start), slice(inside.stop, None)):
-                    out[(slice(None),) * at + (margin,)] = self._fill
+        if self._task:
+            self._task(x, out[self._margins.inside] if self._margins else out)
+        if self._margins:
+            self._margins.fill(out)
         return out
 
 
-def _fill(value: Any, affine: Affine | None, dtype: DType) -> Array:
+def extrapolated(value: Any, affine: Affine | None, dtype: DType) -> Array:
+    """`extrapolation_value` as items that broadcast against the result."""
     if affine is None:
         return _extrapolation.item(value, dtype)
     means, scales = affine.arrays()

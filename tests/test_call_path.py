@@ -13,7 +13,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from processes import python
 
-from fastresize import Plan, _cache, resize
+from fastresize import Plan, _cache, resize, resize_many
 from fastresize._hook import forced
 
 PHOTO = np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint8)
@@ -58,6 +58,46 @@ def test_a_long_cycle_of_shapes_is_kept():
         assert len(jobs) < 10  # a few may have met in a bucket
 
 
+@pytest.mark.parametrize(
+    ("sizes", "box"),
+    [
+        (7, (0.1, 3, 20.7, 90)),
+        ([7, np.int16(5)], np.float32([0.1, 3, 20.7, 90])),
+        (np.array([5, 7], ">u2"), np.array([0.1, 3, 20.7, 90], ">f4")),
+        ((9, 9), [np.float32(0.1), 3, np.float32(20.7), np.int64(90)]),
+        ((9, 9), [np.float32(0.1), 3, 20.7, 90]),
+        ((9, 9), [float(np.float32(0.1)), 3, float(np.float32(20.7)), 90]),
+        ((0, 9), np.array([-5, 300, 100, 0])),
+    ],
+)
+def test_sizes_and_box_replace_those_of_the_call_before(sizes, box):
+    x = PHOTO.astype(np.float64)
+    resize(x, 3 if np.ndim(sizes) == 0 else (3, 3), box=(1, 2, 3, 4), **LINEAR)
+    expected = Plan(x.shape, x.dtype, sizes, box=box, **LINEAR)(x)  # which parses its own
+    assert_array_equal(resize(x, sizes, box=box, **LINEAR), expected, strict=True)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        *({"sizes": sizes} for sizes in [(3, -1), (3, True), (3, 2**64), (3, 2.5), (3, np.timedelta64(3)), (3,) * 99]),
+        *({"box": box} for box in [(0, 0, 1, np.inf), (0, 0, 1, 1e30), (0, 0, 1, "1"), (0, 1), (1,) * 200]),
+    ],
+)
+def test_bad_sizes_and_boxes_are_refused_after_good_ones(bad):
+    good = LINEAR | {"sizes": (3, 3), "box": (0, 0, 5, 5)}
+    resize(PHOTO, **good)
+    with pytest.raises((TypeError, ValueError), match=min(bad)):
+        resize(PHOTO, **good | bad)
+
+
+def test_the_extrapolated_items_follow_the_mean_to_its_axis():
+    options = {"sizes": 4, "box": (-9, -1), "axes": 1, "mean": [1, 2]}
+    for _ in range(2):
+        assert resize(np.ones((2, 5, 3)), **options)[:, 0, 0].tolist() == [-1, -2]
+        assert resize(np.ones((3, 5, 2)), **options)[0, 0].tolist() == [-1, -2]
+
+
 def test_dtypes_of_one_number_and_size_have_their_own_tasks():
     names = ["<M8[s]", "<M8[ms]", "<U2", ">U2", "<f4", ">f4", "V2", "S2"]
     for name in names * 2:
@@ -100,6 +140,8 @@ def test_six_threads_share_the_cache_and_plans():
             out = draw.choice([None, np.zeros_like(expected)])
             result = plan(x, out) if draw.random() < 0.4 else resize(x, out=out, **options)
             assert np.array_equal(result, expected)
+            if draw.random() < 0.05:
+                assert all(np.array_equal(each, expected) for each in resize_many([x, x.copy()], **options))
             if draw.random() < 0.005:
                 _cache.clear()
 

@@ -1,6 +1,7 @@
 cimport cython
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from cpython.ref cimport Py_INCREF, PyObject
+from cpython.ref cimport Py_DECREF, Py_INCREF, PyObject
+from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from fastresize._engine.choices cimport free_choices
@@ -11,6 +12,7 @@ from fastresize._engine.problem cimport MAX_DIMS, memory_order
 from fastresize._engine.program cimport plan
 from fastresize._engine.sampling cimport check_status
 from fastresize._engine.step cimport Step
+from fastresize._engine.system cimport exchange, load, replace
 from fastresize._engine.team cimport choose_workers, most_workers, run_items
 from fastresize._engine.watch cimport Watch
 from fastresize._kernels.kinds cimport size_of
@@ -63,18 +65,30 @@ cdef class Scratch:
         self.memory = np.empty(max(size, <Py_ssize_t>LEAST_SCRATCH_BYTES), np.uint8)
 
 
-# Fresh pages would cost a small job more than its resize. A list's pop and append need no GIL to be atomic.
-cdef list idle_scratch = []
-cdef object pop_scratch = idle_scratch.pop
+# Fresh pages would cost a small job more than its resize. Atomics: each is 0, or owns the Scratch at that address.
+cdef int64_t idle_scratch[KEPT_SCRATCHES]
 
 
 cdef Scratch take_scratch(Py_ssize_t size):
     cdef Scratch scratch
-    try:
-        scratch = pop_scratch()
-    except IndexError:
-        return Scratch(size)
-    return scratch if scratch.memory.shape[0] >= size else Scratch(size)
+    cdef int64_t address
+    cdef int at
+    for at in range(KEPT_SCRATCHES):
+        address = load(&idle_scratch[at]) and exchange(&idle_scratch[at], 0)
+        if address:
+            scratch = <Scratch><PyObject*><size_t>address
+            Py_DECREF(scratch)
+            return scratch if scratch.memory.shape[0] >= size else Scratch(size)
+    return Scratch(size)
+
+
+cdef void give_back(Scratch scratch) noexcept:
+    cdef int at
+    Py_INCREF(scratch)
+    for at in range(KEPT_SCRATCHES if scratch.memory.shape[0] <= KEPT_SCRATCH_BYTES else 0):
+        if replace(&idle_scratch[at], 0, <size_t><PyObject*>scratch):
+            return
+    Py_DECREF(scratch)
 
 
 cdef cnp.ndarray new_array(cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides):
@@ -189,8 +203,7 @@ cdef class Job:
             while opened:
                 opened -= 1
                 close_workspace(call.scratch + opened * call.workspace_bytes)
-        if scratch.memory.shape[0] <= KEPT_SCRATCH_BYTES and len(idle_scratch) < KEPT_SCRATCHES:
-            idle_scratch.append(scratch)
+        give_back(scratch)
         check(status)
         return out
 

@@ -1,0 +1,32 @@
+# Many resizes in one run of the team. Each worker plans the items that it takes, and holds one program at a time.
+#
+# A large item is cut into shares of its tiles. Every worker that takes one plans the item for itself, which gives
+# the same tiles, so no worker waits for another.
+
+cimport cython
+cimport numpy as cnp
+
+from fastresize._engine.memory cimport Arena
+from fastresize._engine.problem cimport Operands
+
+cdef struct Member:  # an item of the batch
+    const Operands* operands  # shared by neighbours that one program serves
+    char* x
+    char* out
+    double cycles  # a rough guess, made without a plan
+    Py_ssize_t first_share
+    Py_ssize_t shares
+
+
+# Keeps no object alive: the arrays, and all else that the operands point to, must outlive `run`.
+@cython.final
+cdef class Batch:
+    cdef Arena arena
+    cdef Member* members
+    cdef Py_ssize_t count
+    cdef Py_ssize_t capacity
+    cdef double cycles
+
+    # With NULL for `operands`, it has those of the item before. No `out` may share memory with any other array.
+    cdef int add(self, const Operands* operands, cnp.ndarray x, cnp.ndarray out) except -1
+    cdef int run(self, int threads) except -1
