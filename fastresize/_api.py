@@ -30,6 +30,7 @@ def resize(
     dtype: Any = None,
     mean: "Numbers | None" = None,
     std: "Numbers | None" = None,
+    alpha_axis: int | None = None,
     like: str | None = None,
     out: Any = None,
     threads: int | None = None,
@@ -56,6 +57,7 @@ def resize(
         dtype: Of the result; by default that of `out`, or else of x. Integers with `mean` or `std` give float32.
         mean: Subtracted from the result, along axes that are not resized.
         std: Then divides it.
+        alpha_axis: The axis whose last index is straight alpha, which weights the others. RGBA and LA images imply it.
         like: "pillow", "pillow12", "torch" or "opencv", for that library's conventions. All but torch need `mode`.
         out: Any writable view with the result's shape.
         threads: The most threads to use; by default those that the process may use.
@@ -67,7 +69,7 @@ def resize(
         dtype = parse_dtype("dtype", dtype)
     key = (
         scales, axes, roi, mode, coordinate_transformation_mode, nearest_mode, cubic_coeff_a, exclude_outside,
-        extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads,
+        extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads, alpha_axis,
     )  # fmt: skip
     result = resize_as_before(x, out, sizes, box, key)
     if result is None:  # naming the arguments costs as much as a small resize, so it waits until here

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._dtypes import BFLOAT16_BITS, name_of
+from ._pillow import is_image, pixels
 from ._types import Array
 
 _SEQUENCES = (list, tuple, deque, UserList)
@@ -52,7 +53,7 @@ def _checked_items(value: Any, depth: int = 0) -> Any:
     """Nested lists with `as_array` applied to the arrays in them, whose masks NumPy would drop."""
     if not isinstance(value, _SEQUENCES):
         is_array = hasattr(type(value), "__array__") and not isinstance(value, np.generic)
-        return as_array("x", value) if is_array else value
+        return as_array("x", value) if is_array or is_image(value) else value
     if depth == _MOST_AXES:
         raise ValueError(f"x is nested more than {_MOST_AXES} deep; an array has at most that many axes")
     return value if _SCALARS.issuperset(map(type, value)) else [_checked_items(item, depth + 1) for item in value]
@@ -62,6 +63,8 @@ def _converted(x: Any) -> Any:
     """An ndarray, or a subclass of it, which keeps any mask that x has."""
     if _is_a(x, "dask.array", "Array"):
         return np.asanyarray(x.compute())  # its __array__ drops the mask
+    if is_image(x):
+        return pixels(x)
     if isinstance(x, _SEQUENCES):
         return np.asarray(_checked_items(x))
     return np.asanyarray(memoryview(x) if isinstance(x, bytes) else x)
@@ -92,7 +95,7 @@ def image_modes(x: Any) -> set[str]:
     if hasattr(x, "shape"):  # the quick way out for arrays and tensors
         return set()
     if not isinstance(x, _SEQUENCES):
-        return {x.mode} if _is_a(x, "PIL.Image", "Image") else set()
+        return {x.mode} if is_image(x) else set()
     return set() if _SCALARS.issuperset(map(type, x)) else set().union(*map(image_modes, x))
 
 

@@ -14,7 +14,9 @@ from ._numbers import integer, integers, real, reals, simplest_fraction
 from ._types import Array, DType, Ratio
 
 CROP = "tf_crop_and_resize"
-_INDEXED_IMAGE_MODES = frozenset(("1", "P", "PA"))
+_NEAREST_IN_PILLOW = frozenset(("1", "P"))
+_UNBLENDABLE_IMAGE_MODES = _NEAREST_IN_PILLOW | {"PA", "LAB"}  # NumPy sees LAB's signed bands as unsigned
+_ALPHA_IMAGE_MODES = frozenset(("RGBA", "LA"))
 _PILLOWS = ("pillow", "pillow12")
 _LIBRARY_DEFAULT_MODES = dict.fromkeys(_PILLOWS, "cubic") | {"opencv": "linear"}
 PLAIN_NEAREST = {
@@ -52,7 +54,10 @@ class Options(NamedTuple):
     like: str | None
     threads: int | None
     crops: bool
+    roi: tuple[Ratio, ...]
     box: tuple[Ratio, ...]
+    alpha_axis: int | None
+    sampling: Mapping[str, Any]  # the other arguments of the request
 
     @property
     def normalizes(self) -> bool:
@@ -191,8 +196,9 @@ def parse_options(given: Mapping[str, Any]) -> Options:
     roi = tuple(map(simplest_fraction, reals("roi", given["roi"]))) if crops else ()
     window = None if given["window"] is None else _window(given["window"])
     box = _box(given, sizing, sampling)
+    alpha_axis = None if given["alpha_axis"] is None else integer("alpha_axis", given["alpha_axis"])
     return Options(
-        request=Request(sizing, roi, window, box=box, **sampling),
+        request=Request(sizing, roi, window, box=box, alpha_axis=alpha_axis, **sampling),
         sizing=sizing,
         filter=sampling["filter"],
         extrapolation_value=_extrapolation.parse(given["extrapolation_value"]),
@@ -203,7 +209,10 @@ def parse_options(given: Mapping[str, Any]) -> Options:
         threads=_thread_limit(given["threads"]),
         like=sampling["like"],
         crops=crops,
+        roi=roi,
         box=box,
+        alpha_axis=alpha_axis,
+        sampling=sampling,
     )
 
 
@@ -222,16 +231,35 @@ def parse_strictly(given: Mapping[str, Any]) -> Options:
     return options
 
 
-def for_images(options: Options, image_modes: set[str]) -> Options:
-    """The options for PIL images of these modes: the same object, unless they would blend palette indices or bits."""
-    indexed = image_modes & _INDEXED_IMAGE_MODES
-    if not indexed or options.filter is Filter.NEAREST:
-        return options
-    if options.like not in _PILLOWS or indexed != image_modes:
+def implied_by_images(options: Options, image_modes: set[str]) -> dict[str, Any]:
+    """The arguments of `resize` that PIL images of these modes change. Raises if their values must not be blended."""
+    if options.filter is Filter.NEAREST:
+        return {}
+    if options.like in _PILLOWS and image_modes and image_modes <= _NEAREST_IN_PILLOW:
+        return PLAIN_NEAREST
+    if unblendable := image_modes & _UNBLENDABLE_IMAGE_MODES:
         raise ValueError(
-            f"x holds an image of mode {min(indexed)!r}, whose values cannot be blended; pass mode='nearest', "
+            f"x holds an image of mode {min(unblendable)!r}, whose values cannot be blended; pass mode='nearest', "
             "or convert it first, such as with image.convert('RGB')"
         )
-    sampling = _sampling(PLAIN_NEAREST | {"like": options.like})
-    request = Request(options.sizing, (), options.window, box=options.box, **sampling)
-    return options._replace(request=request, filter=Filter.NEAREST)
+    if options.alpha_axis is not None or not image_modes & _ALPHA_IMAGE_MODES:
+        return {}
+    if image_modes - _ALPHA_IMAGE_MODES:
+        raise ValueError(f"x holds images with and without alpha, of modes {sorted(image_modes)}; convert them to one")
+    return {"alpha_axis": -1}
+
+
+def for_images(options: Options, image_modes: set[str]) -> Options:
+    """The options for PIL images of these modes: the same object, unless they imply others."""
+    implied = implied_by_images(options, image_modes)
+    if "mode" in implied:
+        sampling = _sampling(implied | {"like": options.like})
+        return changed(options, sampling=sampling, filter=sampling["filter"])
+    return changed(options, **implied) if implied else options
+
+
+def changed(options: Options, **fields: Any) -> Options:
+    """A copy with other values, which must be parsed already, and the request that follows from them."""
+    new = options._replace(**fields)
+    request = Request(new.sizing, new.roi, new.window, box=new.box, alpha_axis=new.alpha_axis, **new.sampling)
+    return new._replace(request=request)

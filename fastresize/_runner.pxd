@@ -44,7 +44,7 @@ cdef class Checked:
     cdef object task(self)
 
 
-# Never changes once made. Its methods take Measures with the counts that it was found or kept for.
+# Its options never change. Its methods take Measures with the counts that it was found or kept for.
 @cython.final
 cdef class Resizer:
     cdef readonly object options
@@ -54,6 +54,7 @@ cdef class Resizer:
     cdef int threads  # 0 for the default
     cdef int64_t serial  # stands for it in keys; 0 if nothing that is made for it may be cached
     cdef object geometry_for  # or None
+    cdef dict for_modes  # remembers what for_input found
 
     cdef Resizer for_input(self, given)
     cdef bint binding_key(self, Key* key, cnp.ndarray x, cnp.ndarray out) except -1  # false if it may not be cached

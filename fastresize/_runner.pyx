@@ -105,6 +105,7 @@ cdef class Resizer:
 
     def __cinit__(self, options, geometry_for=None):
         self.options, self.request, self.geometry_for = options, options.request, geometry_for
+        self.for_modes = {}
         self.threads = min(options.threads or 0, <object>MOST_THREADS)
         self.serial = next(serials) if options.dtype is None or is_plain(options.dtype) else 0
         if options.normalizes:
@@ -124,8 +125,13 @@ cdef class Resizer:
     cdef Resizer for_input(self, given):
         """Itself, unless `given` holds PIL images that need other options."""
         modes = image_modes(given)
-        options = for_images(self.options, modes) if modes else self.options
-        return self if options is self.options else Resizer(options, self.geometry_for)
+        if not modes:
+            return self
+        key = frozenset(modes)
+        if key not in self.for_modes:
+            options = for_images(self.options, modes)
+            self.for_modes[key] = None if options is self.options else Resizer(options, self.geometry_for)
+        return self.for_modes[key] or self
 
     cdef bint binding_key(self, Key* key, cnp.ndarray x, cnp.ndarray out) except -1:
         key.size = 0

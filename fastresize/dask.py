@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from . import Plan
 from ._api import DEFAULTS
 from ._interop import as_array, image_modes
-from ._options import PLAIN_NEAREST, for_images, parse_strictly
+from ._options import implied_by_images, parse_strictly
 
 __all__ = ["resize"]
 
@@ -53,14 +53,15 @@ def _resize_block(plan: Plan, places: list[Slices], *pieces: NDArray[Any]) -> An
     return plan(needed)
 
 
-def _overlaps(plan: Plan, axis: int, edges: NDArray[np.intp]) -> list[tuple[int, slice, slice]]:
+def _overlaps(plan: Plan, axis: int, edges: NDArray[np.intp], holds_alpha: bool) -> list[tuple[int, slice, slice]]:
     """For each input chunk that the axis has a tap in: its number, the part needed, and where that goes."""
     needed = plan.input_window[axis]
     if needed.start == needed.stop:
         return []
     indices, weights = plan.weights(axis)
+    samples = np.arange(needed.start, needed.stop) if holds_alpha else indices[weights != 0]
     overlaps = []
-    for number in np.unique(np.searchsorted(edges, indices[weights != 0], "right") - 1).tolist():
+    for number in np.unique(np.searchsorted(edges, samples, "right") - 1).tolist():
         origin = int(edges[number])
         start, stop = max(needed.start, origin), min(needed.stop, int(edges[number + 1]))
         overlaps.append(
@@ -88,11 +89,11 @@ def resize(x: Any, sizes: Any = None, *, chunks: Any = None, **options: Any) -> 
         raise TypeError(f"resize has no option {min(unknown)!r}; it takes chunks, {', '.join(DEFAULTS)}")
     options = {"threads": 1} | options
     checked = parse_strictly(DEFAULTS | options | {"sizes": sizes})
-    if for_images(checked, image_modes(given)) is not checked:
-        options |= PLAIN_NEAREST
+    options |= implied_by_images(checked, image_modes(given))
     Plan(x.shape, x.dtype, sizes, **options)  # checks the window against the shape
     options.pop("window", None)
     whole = Plan(x.shape, x.dtype, sizes, **options)
+    alpha_axis = None if options.get("alpha_axis") is None else int(options["alpha_axis"]) % x.ndim
     chunks = _default_chunks(x, whole.output_shape) if chunks is None else chunks
     chunks = normalize_chunks(chunks, whole.output_shape, dtype=whole.output_dtype)
     token = tokenize(x, sizes, chunks, options)
@@ -103,7 +104,8 @@ def resize(x: Any, sizes: Any = None, *, chunks: Any = None, **options: Any) -> 
         part = tuple(each[at] for each, at in zip(ranges, block, strict=True))
         plan = Plan(x.shape, x.dtype, sizes, window=part, **options)
         places, keys = [], []
-        for overlap in itertools.product(*(_overlaps(plan, axis, each) for axis, each in enumerate(edges))):
+        overlaps = [_overlaps(plan, axis, each, axis == alpha_axis) for axis, each in enumerate(edges)]
+        for overlap in itertools.product(*overlaps):
             numbers, cut, place = zip(*overlap, strict=True)
             keys.append((f"cut-{token}", *block, *numbers))
             places.append(place)

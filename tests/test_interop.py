@@ -185,7 +185,7 @@ def indexed_image(image_mode):
     return Image.fromarray(labels).convert(image_mode)
 
 
-@pytest.mark.parametrize("image_mode", ["1", "P", "PA"])
+@pytest.mark.parametrize("image_mode", ["1", "P"])
 @pytest.mark.parametrize("options", [{"mode": "cubic", "antialias": True}, {"mode": "linear"}, {"mode": "area"}])
 @pytest.mark.parametrize("like", ["pillow", "pillow12"])
 def test_like_pillow_takes_the_nearest_palette_index(image_mode, options, like):

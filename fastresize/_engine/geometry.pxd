@@ -25,6 +25,7 @@ cdef class Geometry:
     # A library's arithmetic: the FILTER axes run in order of `turn`, and each pass rounds halves away from zero
     # and clips to the input's dtype, the last one too, before any conversion or mean. For uint8 the weights are
     # first rounded, each alone and halves away from zero, to `weight_bits`; for uint16 they are not.
+    # Colours times alpha are then bytes too.
     cdef readonly bint rounds_between
 
     cdef Factor* factors

@@ -10,7 +10,8 @@ from libc.stdint cimport int64_t
 
 from fastresize._engine.filters cimport AREA, BOX, NEAREST, POOL
 from fastresize._engine.libraries cimport (
-    ONNX, OPENCV, OTHER_ITEM, TORCH, Call, divided_length, item_of, order_passes, place_like, scaled_length, survey,
+    ONNX, OPENCV, OTHER_ITEM, TORCH, Call, divided_length, is_pillow, item_of, order_passes, place_like, scaled_length,
+    survey,
 )
 from fastresize._engine.positions cimport EXACT_BIG, common_divisor
 from fastresize._engine.ratios cimport Integer
@@ -18,7 +19,9 @@ from fastresize._engine.request cimport (
     ASYMMETRIC, HALF_PIXEL, HALF_PIXEL_SYMMETRIC, MAX_AXES, NOT_SMALLER, PYTORCH_HALF_PIXEL, ROUND_DOWN,
     ROUND_PREFER_FLOOR, ROUND_UP, STRETCH, TF_CROP_AND_RESIZE, TF_HALF_PIXEL_FOR_NN, Request, Transformation,
 )
-from fastresize._engine.sampling cimport KEEP, check_status, fill_taps, filter_axis, keep_axis, sample_axis
+from fastresize._engine.sampling cimport (
+    KEEP, LONGEST_ALPHA_AXIS, check_status, fill_taps, filter_axis, keep_axis, sample_axis,
+)
 
 import math
 
@@ -335,6 +338,28 @@ cdef int place_axis(Geometry g, Request request, const Call* call, int axis, int
     return place_exactly(g, request, axis, above, under)
 
 
+cdef bint mark_alpha(Geometry g, Request request, cnp.dtype dtype) except -1:
+    """Returns whether colours are weighted. Nearest copies, and so does Pillow when nothing changes."""
+    cdef int axis = request.alpha_axis
+    cdef Sampling* s = &g.axes[axis + g.rank if axis < 0 else axis]
+    if s.action != KEEP or s.size != s.length:
+        raise ValueError(
+            f"alpha_axis={axis}, which an RGBA or LA image implies, must not be resized, but "
+            f"{'sizes' if request.sizes else 'scales'} or the crop changes it; leave it out of axes"
+        )
+    if request.call.filter == NEAREST or s.length < 2 or (is_pillow(&request.call) and not any(g.resized)):
+        return False
+    if s.length > LONGEST_ALPHA_AXIS:
+        raise ValueError(
+            f"alpha_axis={axis} has {s.length} channels, and the most is {LONGEST_ALPHA_AXIS}; "
+            "name the axis of channels, or resize them in groups that each end in the alpha"
+        )
+    if dtype is not None and dtype.kind == c"c":
+        raise TypeError(f"alpha_axis needs real numbers, not dtype {dtype}; make each part a channel")
+    s.holds_alpha, s.input_start, s.input_stop = True, 0, s.length
+    return True
+
+
 cdef int resolve(Geometry g, Request request, cnp.dtype dtype, const cnp.npy_intp* strides, Integer one) except -1:
     cdef Call call = request.call
     cdef int axis, leader = find_leader(g, request, one)
@@ -345,6 +370,7 @@ cdef int resolve(Geometry g, Request request, cnp.dtype dtype, const cnp.npy_int
     for axis in range(g.rank):
         find_window(g, request, axis)
         place_axis(g, request, &call, axis, leader, one)
+    call.has_alpha = request.alpha_axis is not None and mark_alpha(g, request, dtype)
     g.rounds_between = call.library != ONNX and order_passes(&call, g.axes, g.factors, g.rank)
     return 0
 

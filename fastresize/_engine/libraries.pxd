@@ -31,6 +31,7 @@ cdef struct Call:
     bint align_corners
     double cubic_a
     Item item
+    bint has_alpha
     int changed_axes  # those whose length changes
     bint grows  # some axis has a scale above 1
     bint small_nearest  # torch takes its channels-last kernel
@@ -46,6 +47,11 @@ cdef struct Factor:  # one axis's part of the call
 
 
 cdef Item item_of(cnp.dtype dtype) noexcept
+
+
+cdef inline bint is_pillow(const Call* call) noexcept nogil:
+    return call.library == PILLOW or call.library == PILLOW12
+
 
 # The length of an axis resized by `scale`, for TORCH and OPENCV. It may be infinite.
 cdef double scaled_length(Library library, Py_ssize_t length, double scale) noexcept nogil

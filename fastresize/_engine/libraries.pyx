@@ -38,10 +38,6 @@ cdef double scaled_length(Library library, Py_ssize_t length, double scale) noex
     return rint(length * scale) if library == OPENCV else floor(length * scale)
 
 
-cdef inline bint is_pillow(const Call* call) noexcept nogil:
-    return call.library == PILLOW or call.library == PILLOW12
-
-
 cdef Py_ssize_t divided_length(const Call* call, Py_ssize_t length) noexcept nogil:
     if is_pillow(call):  # its box is in float32
         return <Py_ssize_t><float>length if length < DOUBLE_INTEGERS else length
@@ -276,6 +272,8 @@ cdef bint order_passes(const Call* call, Sampling* axes, const Factor* factors, 
     cdef Sampling* height = NULL
     cdef Sampling* width = NULL
     cdef int axis, passes = 0
+    if call.has_alpha and not (is_pillow(call) and call.item == BYTE_ITEM):  # no library has any other
+        return False
     if not (has_byte_passes(call) or (is_pillow(call) and call.item == WORD_ITEM)):
         return False
     for axis in range(rank - 1, -1, -1):
@@ -287,4 +285,4 @@ cdef bint order_passes(const Call* call, Sampling* axes, const Factor* factors, 
             axes[axis].weight_bits = MOST_WEIGHT_BITS if is_pillow(call) else torch_bits(call, height, factors[axis])
     if passes == 2 and takes_height_first(call, height, width):
         height.turn, width.turn = 0, 1
-    return passes > 0
+    return passes > 0 or call.has_alpha

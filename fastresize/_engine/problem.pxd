@@ -2,7 +2,7 @@
 #
 # Dims run from the outermost in the source's memory to the innermost, and kept neighbours are merged, so NCHW,
 # NHWC and Fortran order become one problem. The last two dims make a *row*: its pixels, and the few channels of
-# each pixel, often just one. Channels are never resized.
+# each pixel, often just one. Channels are never resized. An axis that holds alpha is the channels, wherever it lies.
 
 from fastresize._engine.memory cimport Arena
 from fastresize._engine.sampling cimport FILTER, SAMPLE, Sampling
@@ -42,6 +42,9 @@ cdef struct Problem:
     int rank
     int row  # rank - 2
     Py_ssize_t channels
+    bint has_alpha  # in the last channel
+    Py_ssize_t first_channel  # the target and the means have only these, which are all of them without alpha
+    Py_ssize_t wanted_channels
     const Dim* dims
     Format source
     Format target

@@ -83,8 +83,8 @@ cdef inline bint can_merge(const Dim* outer, const Dim* inner) noexcept nogil:
     )
 
 
-cdef int merge(Dim* dims, int rank, Dim single) noexcept nogil:
-    """Merge kept dims, and end in a row, with `single` for a dim that is missing. Returns the new rank."""
+cdef int merge(Dim* dims, int rank) noexcept nogil:
+    """Merge kept dims, and return how many dims are left."""
     cdef int d, count = 0
     for d in range(rank):
         if dims[d].sampling == NULL and dims[d].outputs == 1:
@@ -94,16 +94,34 @@ cdef int merge(Dim* dims, int rank, Dim single) noexcept nogil:
             dims[d].outputs *= dims[count].outputs
         dims[count] = dims[d]
         count += 1
+    return count
+
+
+cdef int end_in_row(Dim* dims, int count, Dim single) noexcept nogil:
+    """Add `single` for a dim that is missing, and return the new rank."""
     while count < 2 or dims[count - 1].sampling != NULL or dims[count - 1].outputs > MAX_CHANNELS:
         dims[count] = single
         count += 1
     return count
 
 
+cdef int end_in_alpha(Problem* problem, Dim* dims, int rank, int at, const Sampling* s, Dim single) noexcept nogil:
+    """Make dim `at` the channels, all of them and in their own order. Returns the new rank."""
+    cdef Dim channels = dims[at]
+    channels.outputs, dims[at] = s.length, single
+    problem.first_channel, problem.wanted_channels = s.start, s.outputs
+    straighten(problem, dims, rank)
+    rank = merge(dims, rank)
+    if rank == 0:
+        dims[0], rank = single, 1
+    dims[rank] = channels
+    return rank + 1
+
+
 cdef int pose_problem(Problem* problem, const Operands* operands, Arena* arena) noexcept nogil:
     cdef Py_ssize_t lengths[MAX_DIMS]
     cdef int order[MAX_DIMS]
-    cdef int d, rank = operands.rank
+    cdef int d, alpha = -1, rank = operands.rank
     cdef Dim single = Dim(NULL, 1, size_of(operands.source.kind), size_of(operands.target.kind), 0)
     cdef Dim* dims = <Dim*>take(arena, (rank + 2) * sizeof(Dim))
     if dims == NULL:
@@ -119,9 +137,15 @@ cdef int pose_problem(Problem* problem, const Operands* operands, Arena* arena) 
     memory_order(rank, lengths, operands.source_strides, order)
     for d in range(rank):
         dims[d] = read_axis(problem, operands, order[d])
-    dims[rank] = single
-    dims[rank].outputs = operands.parts
-    straighten(problem, dims, rank)
-    problem.dims, problem.rank = dims, merge(dims, rank + 1, single)
-    problem.row, problem.channels = problem.rank - 2, dims[problem.rank - 1].outputs
+        alpha = d if operands.axes[order[d]].holds_alpha else alpha
+    if alpha >= 0:
+        rank = end_in_alpha(problem, dims, rank, alpha, &operands.axes[order[alpha]], single)
+    else:
+        dims[rank] = single
+        dims[rank].outputs = operands.parts
+        straighten(problem, dims, rank)
+        rank = end_in_row(dims, merge(dims, rank + 1), single)
+        problem.first_channel, problem.wanted_channels = 0, dims[rank - 1].outputs
+    problem.dims, problem.rank, problem.has_alpha = dims, rank, alpha >= 0
+    problem.row, problem.channels = rank - 2, dims[rank - 1].outputs
     return 0

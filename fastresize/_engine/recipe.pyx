@@ -25,8 +25,9 @@ cdef double WORD_ROUNDING = 0.5 / (1 << WORD_BITS)
 
 
 cdef inline bint is_byte_job(const Problem* problem) noexcept nogil:
-    """Normalising could magnify the error of integer arithmetic."""
-    return problem.source.kind in (U8, I8) and problem.target.kind == problem.source.kind and problem.means == NULL
+    """Normalising, or dividing by alpha, could magnify the error of integer arithmetic."""
+    cdef bint magnifies = problem.means != NULL or problem.has_alpha
+    return problem.source.kind in (U8, I8) and problem.target.kind == problem.source.kind and not magnifies
 
 
 cdef double work_of(const Sampling* s, bint innermost, bint is_first, bint in_bytes) noexcept nogil:
@@ -188,6 +189,8 @@ cdef void use_floats(Recipe* recipe, const Problem* problem, int start) noexcept
     cdef Py_ssize_t longest = PIECE_TAPS if size_of(problem.target.kind) == 8 else LONGEST_FILTER
     cdef Pass* each
     cdef int i
+    if problem.has_alpha:  # a colour is the quotient of two sums, each with these errors, and one is of products
+        roundings = roundings / 2 - 1
     for i in range(start, recipe.count):
         each = &recipe.passes[i]
         gain *= each.sampling.gain

@@ -39,6 +39,7 @@ cdef class Request:
     cdef tuple roi  # (numerator, denominator) of the starts and then the ends; empty unless it crops
     cdef tuple box  # the same, in samples; empty unless it is given, and then there are sizes and HALF_PIXEL
     cdef tuple window  # slices and at most one Ellipsis, or None
+    cdef object alpha_axis  # as given, or None
     cdef Policy policy  # STRETCH with scales
     cdef Transformation transformation
     cdef Rounding rounding

@@ -17,6 +17,7 @@ class Request:
         window: tuple[Any, ...] | None = ...,
         *,
         box: tuple[Ratio, ...] = ...,
+        alpha_axis: int | None = ...,
         filter: Filter = ...,
         like: str | None = ...,
         coordinate_transformation_mode: str = ...,

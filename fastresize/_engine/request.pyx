@@ -33,12 +33,12 @@ cdef str suggest_axes(tuple shape, Py_ssize_t count):
 @cython.final
 cdef class Request:
     def __init__(
-        self, sizing, tuple roi=(), tuple window=None, *, tuple box=(), Filter filter=Filter.NEAREST, like=None,
-        coordinate_transformation_mode="half_pixel", nearest_mode="round_prefer_floor", double cubic_coeff_a=0,
-        bint exclude_outside=False, bint antialias=False,
+        self, sizing, tuple roi=(), tuple window=None, *, tuple box=(), alpha_axis=None, Filter filter=Filter.NEAREST,
+        like=None, coordinate_transformation_mode="half_pixel", nearest_mode="round_prefer_floor",
+        double cubic_coeff_a=0, bint exclude_outside=False, bint antialias=False,
     ):
         self.sizes, self.scales, self.axes = sizing.sizes, sizing.scales, sizing.axes
-        self.roi, self.box, self.window = roi, box, window
+        self.roi, self.box, self.window, self.alpha_axis = roi, box, window, alpha_axis
         if self.axes and len(self.sizes) + len(self.scales) == 1:  # one number serves every axis named
             self.sizes, self.scales = self.sizes * len(self.axes), self.scales * len(self.axes)
         self.slots = len(self.sizes) + len(self.scales)
@@ -58,7 +58,7 @@ cdef class Request:
         item.slots, item.axes, item.sizes, item.scales = self.slots, self.axes, self.sizes, self.scales
         item.roi, item.box, item.window, item.policy = self.roi, self.box, self.window, self.policy
         item.transformation, item.rounding = self.transformation, self.rounding
-        item.border, item.call = self.border, self.call
+        item.border, item.call, item.alpha_axis = self.border, self.call, self.alpha_axis
         if sizes != NULL:
             item.sizes = tuple([sizes[at] for at in range(self.slots)])
             for at in range(self.slots):
@@ -99,6 +99,10 @@ cdef class Request:
         if len(self.roi) + len(self.box) not in (0, 2 * count):
             name, corners = ("roi", self.roi) if self.roi else ("box", self.box)
             raise ValueError(f"{name} has {len(corners)} values; give {count} starts, then {count} ends")
+        if self.alpha_axis is not None and not -rank <= self.alpha_axis < rank:
+            raise ValueError(
+                f"alpha_axis={self.alpha_axis} is out of range for shape {shape}; use {-rank} to {rank - 1}"
+            )
         if self.window is not None and len(self.window) - (... in self.window) > rank:
             raise ValueError(f"window has more slices than the output's {rank} axes; give at most one for each")
         return 0

@@ -21,6 +21,7 @@ cdef enum Border:  # what a tap past an edge reads
 
 cdef enum:
     PIECE_TAPS = 1024
+    LONGEST_ALPHA_AXIS = 31  # it must fit the channels of one pixel
     FILTER_TOO_LONG = -2  # a status; -1 is a lack of memory
 
 
@@ -45,6 +46,7 @@ cdef struct Sampling:
     Py_ssize_t period_samples  # moved by so many samples
     int turn  # with a library's arithmetic: the place of this axis among the FILTER passes, from 0
     int weight_bits  # with a library's 8-bit arithmetic: the fraction bits of its weights; otherwise 0
+    bint holds_alpha  # a KEEP axis whose last sample weights the others; its input is all of it, whatever the window
 
     # Only for the modules that make a Sampling.
     Line line

@@ -5,15 +5,16 @@ from fastresize._engine.memory cimport NO_MEMORY, take
 from fastresize._engine.problem cimport MAX_DIMS, Dim, Format, Problem, is_filtered, is_sampled
 from fastresize._engine.recipe cimport Pass
 from fastresize._engine.step cimport Box, Owner, Side, Spans, Step
+from fastresize._engine.steps.alpha cimport premultiply_owner, unpremultiply_owner
 from fastresize._engine.steps.blending cimport blend_owner
 from fastresize._engine.steps.converting cimport convert_owner, normalize_owner, offset_owner
 from fastresize._engine.steps.fusing cimport fused_owner
-from fastresize._engine.steps.moving cimport elements_owner, gather_owner, runs_owner
+from fastresize._engine.steps.moving cimport elements_owner, gather_owner, runs_owner, select_owner
 from fastresize._engine.steps.picking cimport pick_owner
 from fastresize._engine.steps.piecewise cimport piecewise_owner
 from fastresize._engine.steps.turning cimport turn_owner
 from fastresize._kernels.convert cimport converts
-from fastresize._kernels.kinds cimport I8, U8, Kind
+from fastresize._kernels.kinds cimport F32, I8, U8, Kind
 
 cdef enum RowStep:  # as Choices.row_step
     BLEND
@@ -25,8 +26,8 @@ cdef enum RowStep:  # as Choices.row_step
 
 cdef enum:
     # At most a move and an offset before the passes and two conversions for each, and after them a conversion,
-    # a normalisation, two conversions, an offset and a move.
-    STEPS_AROUND_PASSES = 10
+    # a normalisation, two conversions, an offset and a move. Alpha adds a conversion and its own step to each side.
+    STEPS_AROUND_PASSES = 14
     STEPS_FOR_PASS = 3
     FAR_REACH = 1 << 18  # elements under one pixel of the output, from which a row is pulled in portions
 
@@ -131,9 +132,24 @@ cdef Kind kind_after(const Chain* chain, int index) noexcept nogil:
         return problem.source.kind
     if index < chain.recipe.count - 1:
         return chain.recipe.passes[index].target
-    if problem.means != NULL:
+    if problem.means != NULL or problem.has_alpha:
         return chain.recipe.work
     return U8 if chain.recipe.offset else problem.target.kind
+
+
+cdef void premultiply(Chain* chain) noexcept nogil:
+    cdef Kind kind = chain.recipe.passes[0].source if chain.recipe.count else chain.recipe.work
+    if chain.schedule.problem.rounds_between:
+        kind = U8
+    if not (chain.side.kind == U8 and kind == F32):
+        convert_to(chain, kind)
+    add_elementwise(chain, premultiply_owner(), kind)
+
+
+cdef void unpremultiply(Chain* chain) noexcept nogil:
+    cdef const Problem* problem = chain.schedule.problem
+    cdef bint stores = problem.source.kind == problem.target.kind == U8 and problem.means == NULL
+    add_elementwise(chain, unpremultiply_owner(), U8 if stores and chain.side.kind == F32 else chain.side.kind)
 
 
 cdef void start_chain(Chain* chain) noexcept nogil:
@@ -164,18 +180,24 @@ cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
         chain.extents[i] = 2 * problem.dims[i].outputs
     if chain.recipe.offset:
         add_elementwise(chain, offset_owner(), U8)
+    if problem.has_alpha:
+        premultiply(chain)
     for i in range(chain.recipe.count):
         each = &chain.recipe.passes[i]
         if not add_pass(chain, each, how, kind_after(chain, i)):
             return False
         convert_to(chain, kind_after(chain, i))
+    if problem.has_alpha:
+        unpremultiply(chain)
     if problem.means != NULL:
         convert_to(chain, chain.recipe.work)
         add_elementwise(chain, normalize_owner(), chain.recipe.work)
     if chain.recipe.offset:
         add_elementwise(chain, offset_owner(), I8)
     convert_to(chain, target.kind)
-    if chain.schedule.count == 0 or not is_dense(problem, target):
+    if problem.wanted_channels < problem.channels:
+        append(chain, new_step(chain, select_owner(), target), box_of(problem, -1, chain.extents, 1))
+    elif chain.schedule.count == 0 or not is_dense(problem, target):
         add_move(chain, target)
     return True
 

@@ -42,6 +42,8 @@ cdef extern from "vector/vector.h" nogil:
     vec v_add_i16(vec a, vec b)
     vec v_sub_i16(vec a, vec b)
     vec v_equal_i16(vec a, vec b)  # all ones where equal, as for the floats
+    vec v_mul_i16(vec a, vec b)  # the low half of each product
+    vec v_mul_high_u16(vec a, vec b)
     vec v_mul_round_i16(vec a, vec b)  # (a * b + 2**14) >> 15
     vec v_add_i32(vec a, vec b)
     vec v_shift_left(vec a, int bits)
@@ -52,6 +54,8 @@ cdef extern from "vector/vector.h" nogil:
 
     vec v_mul_f32(vec a, vec b)
     vec v_mul_f64(vec a, vec b)
+    vec v_div_f32(vec a, vec b)
+    vec v_div_f64(vec a, vec b)
     vec v_sub_f32(vec a, vec b)
     vec v_sub_f64(vec a, vec b)
     vec v_min_f32(vec a, vec b)  # min and max are not for NaN

@@ -48,11 +48,13 @@ cdef void fill_pattern(
     const Tile* tile, const Normalize* arguments, const double* values, char* pattern
 ) noexcept nogil:
     """Repeat a row's means or scales for one period and one vector more."""
-    cdef const Dim* row = &tile.schedule.problem.dims[tile.schedule.problem.row]
-    cdef Py_ssize_t i, pixel = 0, channel = 0, channels = tile.schedule.problem.channels
+    cdef const Problem* problem = tile.schedule.problem
+    cdef const Dim* row = &problem.dims[problem.row]
+    cdef Py_ssize_t i, wanted, pixel = 0, channel = 0, channels = problem.channels
     cdef double value
     for i in range(arguments.period + tile.schedule.machine.vector_bytes // size_of(arguments.work)):
-        value = values[pixel * row.mean_stride + channel * row[1].mean_stride]
+        wanted = min(max(channel - problem.first_channel, 0), problem.wanted_channels - 1)
+        value = values[pixel * row.mean_stride + wanted * row[1].mean_stride]
         if arguments.work == F32:
             (<float*>pattern)[i] = <float>value
         else:

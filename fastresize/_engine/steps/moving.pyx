@@ -178,6 +178,9 @@ cdef int run_elements(Tile* tile, const Step* step, const View* target) noexcept
     arguments.source, arguments.target = step.reads.strides, step.writes.strides
     arguments.samples, arguments.size = samples_of(tile, step, problem.row), size_of(step.reads.kind)
     arguments.swaps = swaps(step)
+    if step.owner == &selecting:
+        arguments.channels = problem.wanted_channels
+        source.data += problem.first_channel * arguments.size
     start_walk(tile, step, &source, target, problem.row)
     while next_rows(&tile.walk, &arguments.rows):
         copy_elements(&arguments)
@@ -187,6 +190,7 @@ cdef int run_elements(Tile* tile, const Step* step, const View* target) noexcept
 cdef Owner runs = Owner(b"runs", False, fit_runs, cost_of_runs, NULL, NULL, run_runs)
 cdef Owner gather = Owner(b"gather", False, fit_gather, cost_of_gather, needs_of_gather, tabulate_gather, run_gather)
 cdef Owner elements = Owner(b"elements", False, fit_elements, cost_of_elements, NULL, NULL, run_elements)
+cdef Owner selecting = Owner(b"select", False, NULL, cost_of_elements, NULL, NULL, run_elements)
 
 
 cdef const Owner* runs_owner() noexcept nogil:
@@ -199,3 +203,7 @@ cdef const Owner* gather_owner() noexcept nogil:
 
 cdef const Owner* elements_owner() noexcept nogil:
     return &elements
+
+
+cdef const Owner* select_owner() noexcept nogil:
+    return &selecting

@@ -31,6 +31,11 @@ PRIMITIVE vec v_min_u8(vec a, vec b) { return vminq_u8(a, b); }
 BINARY(v_add_i16, vaddq, u16, u16)
 BINARY(v_sub_i16, vsubq, u16, u16)
 BINARY(v_equal_i16, vceqq, u16, u16)
+BINARY(v_mul_i16, vmulq, u16, u16)
+PRIMITIVE vec v_mul_high_u16(vec a, vec b) {
+    uint32x4_t low = vmull_u16(vget_low_u16(AS(u16, a)), vget_low_u16(AS(u16, b)));
+    return FROM(u16, vshrn_high_n_u32(vshrn_n_u32(low, 16), vmull_high_u16(AS(u16, a), AS(u16, b)), 16));
+}
 BINARY(v_mul_round_i16, vqrdmulhq, s16, s16)
 BINARY(v_add_i32, vaddq, u32, u32)
 PRIMITIVE vec v_shift_left(vec a, int bits) { return FROM(u32, vshlq_u32(AS(u32, a), vdupq_n_s32(bits))); }
@@ -49,6 +54,7 @@ PRIMITIVE vec v_dot_bytes(vec samples, vec weights) {
 
 #define FLOAT_PRIMITIVES(t, mask)          \
     BINARY(v_mul_##t, vmulq, t, t)         \
+    BINARY(v_div_##t, vdivq, t, t)         \
     BINARY(v_sub_##t, vsubq, t, t)         \
     BINARY(v_min_##t, vminq, t, t)         \
     BINARY(v_max_##t, vmaxq, t, t)         \

@@ -29,6 +29,8 @@ BINARY(v_min_u8, u8, L(L(a).u8[i] < L(b).u8[i] ? a : b).u8[i])
 BINARY(v_add_i16, u16, L(a).u16[i] + L(b).u16[i])
 BINARY(v_sub_i16, u16, L(a).u16[i] - L(b).u16[i])
 BINARY(v_equal_i16, i16, -(L(a).u16[i] == L(b).u16[i]))
+BINARY(v_mul_i16, u16, (uint32_t)L(a).u16[i] * L(b).u16[i])
+BINARY(v_mul_high_u16, u16, (uint32_t)L(a).u16[i] * L(b).u16[i] >> 16)
 BINARY(v_mul_round_i16, i16, (L(a).i16[i] * L(b).i16[i] + 0x4000) >> 15)
 BINARY(v_add_i32, u32, L(a).u32[i] + L(b).u32[i])
 BINARY(v_dot, u32, (uint32_t)(L(a).i16[2 * i] * L(b).i16[2 * i]) + (uint32_t)(L(a).i16[2 * i + 1] * L(b).i16[2 * i + 1]))
@@ -39,6 +41,7 @@ PRIMITIVE vec v_add_dot(vec sum, vec a, vec b) { return v_add_i32(sum, v_dot(a, 
 
 #define FLOAT_PRIMITIVES(t, mask)                                     \
     BINARY(v_mul_##t, t, L(a).t[i] * L(b).t[i])                       \
+    BINARY(v_div_##t, t, L(a).t[i] / L(b).t[i])                       \
     BINARY(v_sub_##t, t, L(a).t[i] - L(b).t[i])                       \
     BINARY(v_min_##t, t, L(L(a).t[i] < L(b).t[i] ? a : b).t[i])       \
     BINARY(v_max_##t, t, L(L(a).t[i] > L(b).t[i] ? a : b).t[i])       \

@@ -39,6 +39,8 @@ PRIMITIVE vec v_xor(vec a, vec b) { return WITH_BITS(xor_, )(a, b); }
 PRIMITIVE vec v_min_u8(vec a, vec b) { return OP(min_epu8)(a, b); }
 PRIMITIVE vec v_add_i16(vec a, vec b) { return OP(add_epi16)(a, b); }
 PRIMITIVE vec v_sub_i16(vec a, vec b) { return OP(sub_epi16)(a, b); }
+PRIMITIVE vec v_mul_i16(vec a, vec b) { return OP(mullo_epi16)(a, b); }
+PRIMITIVE vec v_mul_high_u16(vec a, vec b) { return OP(mulhi_epu16)(a, b); }
 PRIMITIVE vec v_add_i32(vec a, vec b) { return OP(add_epi32)(a, b); }
 PRIMITIVE vec v_shift_left(vec a, int bits) { return OP(slli_epi32)(a, bits); }
 PRIMITIVE vec v_shift_right(vec a, int bits) { return OP(srai_epi32)(a, bits); }
@@ -48,6 +50,7 @@ PRIMITIVE vec v_dot(vec a, vec b) { return OP(madd_epi16)(a, b); }
     PRIMITIVE vec v_##name##_f32(vec a, vec b) { return FROM_F32(OP(name##_ps)(AS_F32(a), AS_F32(b))); } \
     PRIMITIVE vec v_##name##_f64(vec a, vec b) { return FROM_F64(OP(name##_pd)(AS_F64(a), AS_F64(b))); }
 FLOAT_PRIMITIVE(mul)
+FLOAT_PRIMITIVE(div)
 FLOAT_PRIMITIVE(sub)
 FLOAT_PRIMITIVE(min)
 FLOAT_PRIMITIVE(max)

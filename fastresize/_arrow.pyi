@@ -1,0 +1,3 @@
+from ._types import Array, DType
+
+def view_values(capsule: object, dtype: DType) -> Array: ...
