@@ -8,11 +8,15 @@ import sys
 
 import numpy as np
 
+from fastresize import output_shape
+
 REAL = ["uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "float32", "float64"]
 if importlib.util.find_spec("ml_dtypes"):  # wheels are also tested with NumPy alone
     REAL.append(importlib.import_module("ml_dtypes").bfloat16.__name__)
 NUMERIC = [*REAL, "complex64", "complex128", *["uint8", "float32"] * 4]
 COPY_ONLY = ["bool", "S3", "U5", "S40", "object", "datetime64[s]", "longdouble"]
+FILTERS = ["linear", "cubic", "area", "lanczos"]
+MODES = ["nearest", "nearest", "linear", "linear", "linear", "cubic", "cubic", "area", "lanczos"]
 TRANSFORMATIONS = [
     *("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners"),
     *("asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"),
@@ -122,7 +126,7 @@ def random_options(rng, shape, axes, mode):
 
 def random_job(rng, dtypes=None):
     """An input and options. Sizes run from less than a vector to many tiles."""
-    mode = pick(rng, ["nearest", "nearest", "linear", "linear", "linear", "cubic", "cubic", "area", "lanczos"])
+    mode = pick(rng, MODES)
     shape, axes = random_shape(rng, log_uniform(rng, 10, 150_000))
     x = noise(rng, shape, pick(rng, dtypes or NUMERIC + COPY_ONLY * (mode == "nearest")))
     return x, random_options(rng, shape, axes, mode)
@@ -131,3 +135,56 @@ def random_job(rng, dtypes=None):
 def random_window(rng, shape):
     ends = [sorted(rng.choice(n + 1, 2, replace=False)) if n else (0, 0) for n in shape]
     return tuple(slice(None) if rng.random() < 0.3 else slice(*map(int, pair)) for pair in ends)
+
+
+def shape_of(shape, options):
+    """Of the result, before any window."""
+    sizing = options.keys() & {"sizes", "scales", "axes", "keep_aspect_ratio_policy", "like"}
+    return output_shape(shape, **{name: options[name] for name in sizing})
+
+
+def random_conversion(rng, x, axes):
+    """A `dtype`, and often a `mean` and a `std`."""
+    fits_float16 = x.dtype.kind not in "iu" or x.itemsize == 1
+    options = {"dtype": pick(rng, [name for name in REAL if name != "float16" or fits_float16] + ["float32"] * 6)}
+    if rng.random() < 0.7:
+        resized = [axis % x.ndim for axis in axes]
+        for name, low in (("mean", -5), ("std", 1)):
+            shape = [n if axis not in resized and rng.random() < 0.7 else 1 for axis, n in enumerate(x.shape)]
+            options[name] = rng.uniform(low, 5, shape)
+    return options
+
+
+def real_length(rng, typical):
+    """Half of them lie around a power of two, where rows are padded and vectors end."""
+    length = typical * log_uniform(rng, 0.6, 1.6)
+    if rng.random() < 0.5:
+        length = 2 ** round(math.log2(length)) + rng.integers(-4, 5)
+    return max(1, int(length))
+
+
+def real_layout(rng):
+    """The lengths before the resized axes, how many of those there are, and the lengths after."""
+    return pick(rng, [
+        *[([], 2, [3])] * 4, *[([], 2, [])] * 3, ([], 2, [4]), ([], 2, [2]), ([3], 2, []), ([2, 3], 2, []),
+        ([4], 2, [3]), ([17], 2, []), ([], 2, [13]), ([], 2, [64]), ([], 3, []), ([2], 3, []), ([], 3, [3]),
+        ([], 4, []), ([9], 1, []), ([130], 1, []), ([], 1, [33]), ([40], 1, [3]),
+    ])  # fmt: skip
+
+
+def real_shape(rng, elements, layout):
+    """As of an image, a batch, a volume or a signal of about so many elements; and the axes to resize."""
+    before, spatial, after = layout
+    side = min(max(elements / math.prod(before + after), 2) ** (1 / spatial), 5000)
+    lengths = [real_length(rng, side) for _ in range(spatial)]
+    return (*before, *lengths, *after), list(range(len(before), len(before) + spatial))
+
+
+def random_choices(rng):
+    """For `forced`: those that must not change a bit."""
+    values = {
+        "row_step": [0, 1, 1, 2, 3], "move": [0, 1, 2], "wide": [0, 1], "near": [0, 1], "byte_weights": [0, 1],
+        "prefetch": [0, 1], "row_halvings": [0, 1, 3], "outer_halvings": [0, 1, 3], "pull_bytes": [1, 1000, 1 << 20],
+        "kept_bytes": [0, 5000],
+    }  # fmt: skip
+    return {name: pick(rng, each) for name, each in values.items() if rng.random() < 0.6}

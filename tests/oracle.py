@@ -1,5 +1,6 @@
 """Resize, slowly: positions and weights in exact fractions, sums in long double. Shares no code with the product."""
 
+import functools
 import math
 from collections import defaultdict
 from fractions import Fraction
@@ -7,8 +8,10 @@ from fractions import Fraction
 import numpy as np
 
 HALF = Fraction(1, 2)
+MARGINS = {"tf_crop_and_resize": 0, "box": HALF}  # around the samples; outputs beyond them are extrapolated
 
 
+@functools.lru_cache(typed=True)
 def meant(value):
     """The simplest fraction that rounds to the value, by bisection on the denominator."""
     if isinstance(value, (int, Fraction)):
@@ -58,25 +61,30 @@ ROUNDING = {
 }
 
 
+def line_and_width(n, m, scale, start, end, attributes):
+    """The first output's position, the distance to the next, and the filter's stretch."""
+    transformation = attributes.get("coordinate_transformation_mode", "half_pixel")
+    first, second = (position(transformation, i, n, m, scale, start, end) for i in (0, 1))
+    width = max(1, 1 / scale) if attributes.get("antialias") else 1
+    if attributes.get("mode") == "area":
+        fixed = m == 1 and transformation in ("align_corners", "pytorch_half_pixel", "tf_crop_and_resize")
+        width = 1 / scale if fixed or first == second else min(abs(second - first), 2 * n)
+    if transformation == "box":  # an empty area is the limit of small ones
+        step, is_area = abs(second - first), attributes.get("mode") == "area"
+        width = (step or Fraction(1, 10**40)) if is_area else max(1, step) if attributes.get("antialias") else 1
+    return first, second - first, Fraction(width)
+
+
 def axis_taps(n, m, scale, start, end, attributes):
     """For each output, {index: weight}, or None where it is extrapolated."""
     mode = attributes.get("mode", "nearest")
     transformation = attributes.get("coordinate_transformation_mode", "half_pixel")
     a = Fraction(attributes.get("cubic_coeff_a", -0.75))
-    width = max(1, 1 / scale) if attributes.get("antialias") else 1
-    if mode == "area":
-        spacing = position(transformation, 1, n, m, scale, start, end) - position(
-            transformation, 0, n, m, scale, start, end
-        )
-        fixed = m == 1 and transformation in ("align_corners", "pytorch_half_pixel", "tf_crop_and_resize")
-        width = 1 / scale if fixed or not spacing else min(abs(spacing), 2 * n)
-    if transformation == "box":  # an empty area is the limit of small ones
-        step = abs(end - start) / m
-        width = (step or Fraction(1, 10**40)) if mode == "area" else max(1, step) if attributes.get("antialias") else 1
+    width = line_and_width(n, m, scale, start, end, attributes)[2]
     reach = math.ceil({"linear": 1, "cubic": 2}.get(mode, 3) * width) + 1
     for i in range(m):
         x = position(transformation, i, n, m, scale, start, end)
-        margin = {"tf_crop_and_resize": 0, "box": HALF}.get(transformation)
+        margin = MARGINS.get(transformation)
         if margin is not None and not -margin <= x <= n - 1 + margin:
             yield None
         elif mode == "nearest":
@@ -109,36 +117,42 @@ def long_double(fraction):
     return np.longdouble(head) + float(fraction - Fraction(head))
 
 
-def resize(x, sizes=None, *, scales=None, axes=None, roi=None, keep_aspect_ratio_policy="stretch", **attributes):
-    """The unrounded result, and a mask of the outputs that are extrapolated."""
-    axes = range(x.ndim) if axes is None else axes
-    sizes, scales = sizes_and_scales([x.shape[axis] for axis in axes], sizes, scales, keep_aspect_ratio_policy)
+def resize_first_axis(x, m, scale, start, end, attributes):
+    """The result, and which of its outputs are extrapolated."""
+    copies = attributes.get("mode", "nearest") == "nearest"
+    rows = list(axis_taps(len(x), m, scale, start, end, attributes)) if m else []
+    result = np.zeros((m, *x.shape[1:]), x.dtype)
+    with np.errstate(invalid="ignore"):
+        for i, taps in enumerate(rows):
+            for j, weight in (taps or {}).items():
+                result[i : i + 1] = x[j : j + 1] if copies else result[i] + long_double(weight) * x[j]
+    return result, np.array([taps is None for taps in rows], bool)
+
+
+def by_axis(resize_first_axis, real, x, sizes=None, *, scales=None, axes=None, roi=None, **attributes):
+    """The unrounded result, as `real` unless it is copied, and a mask of the outputs that are extrapolated."""
+    axes, policy = range(x.ndim) if axes is None else axes, attributes.get("keep_aspect_ratio_policy", "stretch")
+    sizes, scales = sizes_and_scales([x.shape[axis] for axis in axes], sizes, scales, policy)
     if roi is None or attributes.get("coordinate_transformation_mode") != "tf_crop_and_resize":
         roi = [0] * len(axes) + [1] * len(axes)
     whole = [(0, 1)] * len(axes)
     if "box" in attributes:
         roi, whole = attributes["box"], [(0, x.shape[axis]) for axis in axes]
         attributes["coordinate_transformation_mode"] = "box"
-    copies = attributes.get("mode", "nearest") == "nearest"
-    if not copies:
+    if attributes.get("mode", "nearest") != "nearest":
         x = x.astype(np.float64) if x.dtype.kind == "V" else x
-        x = x.astype(np.clongdouble if x.dtype.kind == "c" else np.longdouble)
+        x = x.astype(np.result_type(real, np.complex64) if x.dtype.kind == "c" else real)
     outside = np.zeros([1] * x.ndim, bool)
-    for at, axis in enumerate(axes):
-        start, end = meant(roi[at]), meant(roi[at + len(axes)])
-        if scales[at] == 1 and (start, end) == whole[at]:
-            continue
-        rows = list(axis_taps(x.shape[axis], sizes[at], scales[at], start, end, attributes)) if sizes[at] else []
-        source = np.moveaxis(x, axis, 0)
-        result = np.zeros((len(rows), *source.shape[1:]), x.dtype)
-        with np.errstate(invalid="ignore"):
-            for i, taps in enumerate(rows):
-                for j, weight in (taps or {}).items():
-                    result[i : i + 1] = source[j : j + 1] if copies else result[i] + long_double(weight) * source[j]
-        x = np.moveaxis(result, 0, axis)
-        missing = np.array([taps is None for taps in rows], bool).reshape(-1, *[1] * (x.ndim - 1))
-        outside = outside | np.moveaxis(missing, 0, axis)
+    for at in sorted(range(len(axes)), key=scales.__getitem__):  # shrinking first is quicker
+        axis, start, end = axes[at], meant(roi[at]), meant(roi[at + len(axes)])
+        if scales[at] != 1 or (start, end) != whole[at]:
+            result, missing = resize_first_axis(np.moveaxis(x, axis, 0), sizes[at], scales[at], start, end, attributes)
+            x = np.moveaxis(result, 0, axis)
+            outside = outside | np.moveaxis(missing.reshape(-1, *[1] * (x.ndim - 1)), 0, axis)
     return x, np.broadcast_to(outside, x.shape)
+
+
+resize = functools.partial(by_axis, resize_first_axis, np.longdouble)
 
 
 def assert_close(actual, exact, magnitude):
@@ -156,8 +170,10 @@ def assert_close(actual, exact, magnitude):
         if dtype.itemsize == 2:
             bound += np.abs(exact) * 2.0 ** (-11 if dtype.name == "float16" else -8) + 2.0**-25
         actual = actual.astype(np.float64)
-    finite = np.isfinite(exact)
-    np.testing.assert_array_equal(actual[~finite], exact[~finite])
     with np.errstate(invalid="ignore"):
-        error = np.abs(actual.astype(np.longdouble) - exact)
-        assert (error <= bound)[finite].all(), f"off by {error[finite].max()}"
+        error = np.abs(actual.astype(np.promote_types(exact.dtype, np.float64)) - exact)
+        wrong = ~(error <= bound)
+    if wrong.any() or not np.isfinite(bound).all():
+        finite = np.isfinite(exact)
+        np.testing.assert_array_equal(actual[~finite], exact[~finite])
+        assert not wrong[finite].any(), f"off by {error[finite].max()} at {np.argwhere(wrong & finite)[0]}"

@@ -5,35 +5,16 @@ import os
 import numpy as np
 import oracle
 import pytest
-from cases import REAL, awkward, noise, pick, random_job, random_window, relaid
+from cases import REAL, awkward, noise, pick, random_conversion, random_job, random_window, relaid, shape_of
+from checks import assert_matches_oracle, assert_same_bits
 
-from fastresize import Plan, output_shape, resize
+from fastresize import Plan, resize
 
 CASES = int(os.environ.get("FASTRESIZE_TEST_CASES", 250))
 
 
 def seeded(count):
     return pytest.mark.parametrize("seed", range(count))
-
-
-def assert_same_bits(actual, expected):
-    assert actual.shape == expected.shape
-    if actual.dtype.hasobject or actual.dtype == np.longdouble or not actual.dtype.isnative:
-        np.testing.assert_array_equal(actual, expected)
-    else:
-        assert actual.tobytes() == expected.tobytes()
-
-
-def assert_matches_oracle(actual, x, options):
-    exact, outside = oracle.resize(x, **options)
-    assert actual.shape == exact.shape
-    if outside.any() and actual.dtype.kind not in "SUM":
-        assert (actual[outside] == np.array(options["extrapolation_value"]).astype(actual.dtype)).all()
-    if options["mode"] == "nearest":
-        assert_same_bits(actual[~outside], exact[~outside])
-    else:
-        values = np.abs(x.astype(np.complex128 if x.dtype.kind == "c" else np.float64))
-        oracle.assert_close(actual[~outside], exact[~outside], values[np.isfinite(values)].max(initial=0))
 
 
 @seeded(2 * CASES)
@@ -43,10 +24,7 @@ def test_any_job_in_any_layout_matches_the_oracle(seed):
     result = resize(relaid(rng, x), threads=pick(rng, [1, 2, 7]), **options)
     assert result.dtype == x.dtype
     assert_matches_oracle(result, x, options)
-    sizing = {
-        name: options[name] for name in ("sizes", "scales", "axes", "keep_aspect_ratio_policy") if name in options
-    }
-    assert output_shape(x.shape, **sizing) == result.shape
+    assert shape_of(x.shape, options) == result.shape
 
 
 @seeded(CASES)
@@ -102,19 +80,10 @@ def test_a_constant_integer_array_stays_constant(seed):
 def test_dtype_mean_and_std(seed):
     rng = np.random.default_rng([6, seed])
     x, options = random_job(rng, ["uint8", "uint8", "int8", "int16", "uint16", "float16", "float32", "float64"])
-    exact, outside = oracle.resize(x, **options)
-    exact = np.where(outside, 7, exact.astype(np.longdouble))
-    magnitude, window = float(np.abs(x.astype(np.float64)).max()) + 7, random_window(rng, exact.shape)
-    if rng.random() < 0.7:
-        resized = [axis % x.ndim for axis in options["axes"]]
-        for name, low in (("mean", -5), ("std", 1)):
-            shape = [n if axis not in resized and rng.random() < 0.7 else 1 for axis, n in enumerate(x.shape)]
-            options[name] = rng.uniform(low, 5, shape)
-        exact = (exact - options["mean"]) / options["std"]
-    dtype = pick(rng, [name for name in REAL if name != "float16" or magnitude < 20000] + ["float32"] * 6)
-    out, _ = awkward(rng, exact[window].shape, dtype)
-    resize(relaid(rng, x), window=window, out=out, **options)
-    oracle.assert_close(out, exact[window], magnitude + 5)
+    shape = shape_of(x.shape, options)
+    options |= random_conversion(rng, x, options["axes"]) | {"window": random_window(rng, shape)}
+    out, _ = awkward(rng, np.empty(shape, bool)[options["window"]].shape, options["dtype"])
+    assert_matches_oracle(resize(relaid(rng, x), out=out, **options), x, options)
 
 
 @seeded(CASES // 5)

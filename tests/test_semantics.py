@@ -195,13 +195,3 @@ def test_out_may_overlap_the_input():
     memory = np.random.default_rng(0).random((300, 300))
     expected = resize(memory[:100, :100].copy(), (300, 300), mode="cubic")
     assert_array_equal(resize(memory[:100, :100], (300, 300), mode="cubic", out=memory), expected)
-
-
-@pytest.mark.parametrize(
-    ("shape", "dtype", "sizes", "mode"),
-    [((400, 259), "f4", (100, 33), "cubic"), ((11, 89, 3), "u2", (21, 17), "linear")],
-)
-def test_rows_just_over_a_padded_width_fit_their_buffers(shape, dtype, sizes, mode):
-    x = np.random.default_rng(0).integers(65536, size=shape).astype(dtype)
-    options = {"sizes": sizes, "axes": (0, 1), "mode": mode}
-    oracle.assert_close(resize(x, **options), oracle.resize(x, **options)[0], 65535.0)

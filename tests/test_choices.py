@@ -1,0 +1,174 @@
+"""Forces each kernel, variant and pass order. Only the order may change a bit, and no cost or cache may."""
+
+import itertools
+import re
+
+import numpy as np
+import pytest
+from cases import awkward, log_uniform, noise, pick, random_choices, relaid
+from checks import assert_matches_matrices, assert_same_bits
+from differential import real_job
+
+from fastresize import resize
+from fastresize._engine.machine import describe
+from fastresize._engine.machines import MACHINES
+from fastresize._hook import MOVES, ROW_STEPS, forced
+
+HW = {"axes": (0, 1)}
+SPANS = [dict(zip(("wide", "near", "byte_weights"), each, strict=True)) for each in np.ndindex(2, 2, 2)]
+EVERY_CHOICE = [
+    *({"row_step": step} | spans for step in ROW_STEPS for spans in SPANS),
+    *({"move": move, "wide": wide} for move in MOVES for wide in (0, 1)),
+    *({"row_halvings": n, "outer_halvings": n, "kept_bytes": kept} for n in (0, 2) for kept in (0, 1 << 20)),
+    *({"outer_halvings": 0, "pull_bytes": 1, "prefetch": prefetch} for prefetch in (0, 1)),
+]
+
+
+def run_every_way(x, options):
+    """The steps that ran, in all orders and under all choices."""
+    steps = set()
+    for place in range(len(options["axes"])):
+        with forced(inner_place=place):
+            expected = resize(x, **options)
+        assert_matches_matrices(expected, x, options)
+        for choices in EVERY_CHOICE:
+            with forced(inner_place=place, **choices) as jobs:
+                actual = resize(x, threads=1, **options)
+            assert (actual.view("u1") == expected.view("u1")).all(), (place, choices, jobs)
+            steps.update(jobs[0].steps)
+    return steps
+
+
+def assert_ran(steps, *patterns):
+    assert [each for each in patterns if not any(re.match(each, step) for step in steps)] == [], sorted(steps)
+
+
+def picks(details):
+    """Each variant that this machine has."""
+    wides = ["", "-wide"] if describe()["wide_sums"] else [""]
+    return [f"pick{wide}{near}{details}" for wide in wides for near in ("", "-near")]
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+@pytest.mark.parametrize("dtype", ["uint8", "int8"])
+def test_integer_kernels(dtype, channels):
+    x, steps = noise(np.random.default_rng(channels), (67, 131, channels), dtype), set()
+    for sizes, mode in [((150, 200), "linear"), ((134, 262), "linear"), ((90, 190), "cubic"), ((20, 41), "lanczos")]:
+        steps |= run_every_way(x, {"sizes": sizes, "mode": mode, "antialias": 1, **HW})
+    assert_ran(steps, *picks(r"-bytes\(.*u8 to word"), *picks(r"\(.*u8 to word"), "pick.*word to u8")
+    assert_ran(steps, r"turn.*u8 to word", r"turn.*word to", r"blend.*u8 to word", r"blend.*word to u8, exact")
+    assert_ran(steps, r"blend.*products", r"blend.*ring", *["offset"] * (dtype == "int8"))
+    if channels == 1:
+        assert_ran(steps, *picks(r"\(.*word to u8"))
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize(
+    ("dtype", "work"),
+    [*((name, "float 32") for name in ("u2", "i2", "f2", "f4", ">f4")), *((name, "float 64") for name in ("i4", "f8"))],
+)
+def test_float_kernels(dtype, work, channels):
+    x, steps = noise(np.random.default_rng(channels), (37, 131, channels), dtype[-2:]).astype(dtype), set()
+    if x.dtype.kind == "f":
+        x[[3, 20, 36], [0, 64, 130]] = [[np.nan], [np.inf], [np.nan]]
+    for sizes, mode in [((50, 393), "linear"), ((61, 190), "cubic"), ((11, 41), "area")]:
+        steps |= run_every_way(x, {"sizes": sizes, "mode": mode, **HW})
+    assert_ran(steps, *(rf"{name}\(.*{work}" for name in ("blend", "turn", "pick")))
+    if channels == 1:
+        assert_ran(steps, *picks(rf"\(.*{work}"))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
+def test_moves(dtype):
+    x, steps = noise(np.random.default_rng(0), (20, 300, 3), dtype), set()
+    for view, sizes in itertools.product([x, x[..., 0].copy(), x[:, ::-1]], [(31, 431), (9, 140), (31, 300)]):
+        steps |= run_every_way(view, {"sizes": sizes, "mode": "nearest", **HW})
+    assert_ran(steps, r"runs\(", "gather-near", r"elements\(", *["gather-wide"] * describe()["wide_copies"])
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "options", "patterns"),
+    [
+        ((30, 70, 3), "u1", {"sizes": (41, 50), "mean": 120.0, "std": 57.0}, ["normalize", r"pick.*u8 to f32"]),
+        ((30, 70, 3), "i8", {"sizes": (41, 50)}, [r"blend.*anchored", "convert"]),
+        ((600, 900), "u1", {"sizes": (2, 3), "antialias": 1}, [r"blend.*u8 to f32, exact"]),
+        ((9000, 40), "f4", {"sizes": (2, 50), "antialias": 1}, ["piecewise"]),
+        ((20, 21, 70), "u1", {"sizes": (30, 13, 90), "axes": (0, 1, 2), "mode": "linear"}, [r"blend.*word to word"]),
+        ((9, 10, 11, 40), "f4", {"sizes": (5, 13, 7, 50), "axes": (0, 1, 2, 3)}, [rf"blend\({d}" for d in range(4)]),
+    ],
+)
+def test_other_steps(shape, dtype, options, patterns):
+    x = noise(np.random.default_rng(0), shape, dtype)
+    assert_ran(run_every_way(x, {"mode": "cubic", **HW} | options), *patterns)
+
+
+@pytest.mark.parametrize("like", ["pillow", "torch"])
+def test_a_librarys_arithmetic_under_every_choice(like):
+    x, steps = noise(np.random.default_rng(0), (67, 131, 3), "u1"), set()
+    for sizes, choices in itertools.product([(90, 190), (20, 41)], EVERY_CHOICE):
+        options = {"sizes": sizes, "mode": "cubic", "like": like, **HW}
+        with forced(**choices) as jobs:
+            actual = resize(x, **options)
+        assert_same_bits(actual, resize(x, **options))
+        steps.update(jobs[0].steps)
+    assert_ran(steps, *(f"{name}.*library" for name in ("blend", "pick", "turn")))
+
+
+@pytest.mark.parametrize("rank", [2, 3, 4])
+def test_each_place_of_the_innermost_pass_is_another_order(rank):
+    for place in range(rank):
+        with forced(inner_place=place) as jobs:
+            resize(np.zeros((9,) * rank, "f4"), (13,) * rank, mode="linear")
+        dims = [int(found[1]) for step in jobs[0].steps if (found := re.search(r"\((\d+),", step))]
+        assert sorted(dims) == list(range(rank))
+        assert dims[place] == rank - 1
+
+
+def scaled_machine(rng):
+    machine = describe()
+    sizes = {
+        name: int(machine[name] * log_uniform(rng, 0.05, 20)) for name in ("first_cache", "second_cache", "pull_bytes")
+    }
+    return sizes | {"costs": {name: cost * log_uniform(rng, 0.1, 10) for name, cost in machine["costs"].items()}}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_cost_cache_or_choice_changes_a_bit(seed):
+    rng, replanned = np.random.default_rng([10, seed]), 0
+    for _ in range(25):
+        x, options = real_job(rng)
+        x = relaid(rng, x)
+        with forced() as usual:
+            expected = resize(x, threads=1, **options)
+        for choices in ({}, {}, random_choices(rng), random_choices(rng)):
+            out, _ = awkward(rng, expected.shape, expected.dtype) if choices else (None, None)
+            with forced(machine=scaled_machine(rng), **choices) as jobs:
+                assert_same_bits(resize(x, out=out, threads=pick(rng, [1, 1, 2]), **options), expected)
+            replanned += not choices and [job.steps for job in jobs] != [job.steps for job in usual]
+    assert replanned
+
+
+def planned(machine, shape, dtype, sizes, **options):
+    with forced(machine=MACHINES[machine], dry=True) as jobs:
+        resize(np.empty(shape, dtype), sizes, threads=1, **HW, **options)
+    return jobs[0].steps
+
+
+PHOTOS = [((720, 1280), (1080, 1920)), ((375, 500), (256, 341)), ((1080, 1920), (540, 960)), ((32, 32), (224, 224))]
+
+
+@pytest.mark.parametrize("machine", ["avx2", "avx512", "neon"])
+@pytest.mark.parametrize("mode", ["linear", "cubic"])
+def test_photos_get_the_fast_kernels(machine, mode):
+    for (shape, sizes), antialias in itertools.product(PHOTOS, (0, 1)):
+        for channels in (1, 3, 4):
+            steps = planned(machine, (*shape, channels), "u1", sizes, mode=mode, antialias=antialias)
+            assert_ran(steps, ".*u8 to word", ".*word to u8")
+        for dtype in ("u1", "f4"):  # a blend along the row would fill one lane of each vector
+            assert_ran(planned(machine, shape, dtype, sizes, mode=mode, antialias=antialias), "pick|turn")
+
+
+@pytest.mark.parametrize("machine", ["avx2", "avx512"])
+def test_short_filters_on_bytes_get_byte_weights(machine):
+    steps = [planned(machine, (*shape, 3), "u1", sizes, mode="linear") for shape, sizes in PHOTOS]
+    assert_ran([step for each in steps for step in each], "pick.*-bytes")

@@ -1,0 +1,25 @@
+"""A slice of the long run in differential.py."""
+
+import differential
+import matrix_oracle
+import numpy as np
+import oracle
+import pytest
+from cases import MODES, noise, pick, random_options, random_shape
+
+
+@pytest.mark.parametrize("start", range(0, 600, 50))
+def test_jobs_of_real_sizes_match_the_oracle(start):
+    for seed in range(start, start + 50):
+        differential.check(seed)
+
+
+def test_the_matrices_agree_with_exact_fractions():
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        shape, axes = random_shape(rng, 60)
+        x, options = noise(rng, shape, "float64"), random_options(rng, shape, axes, pick(rng, MODES))
+        x.flat[rng.integers(x.size)] = pick(rng, [1, 1, np.nan, np.inf, -np.inf])
+        (quick, quick_outside), (exact, outside) = matrix_oracle.resize(x, **options), oracle.resize(x, **options)
+        np.testing.assert_array_equal(quick_outside, outside)
+        np.testing.assert_allclose(quick[~outside], exact[~outside], rtol=0, atol=5e-13, err_msg=str(options))
