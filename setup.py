@@ -1,6 +1,7 @@
 """Builds each Cython module once, and each kernel module once for each instruction set."""
 
 import copy
+import multiprocessing
 import os
 import shutil
 import sys
@@ -19,16 +20,22 @@ CHECKED = os.environ.get("FASTRESIZE_CHECKED") == "1"
 ABI3 = not sysconfig.get_config_var("Py_GIL_DISABLED")
 KERNELS = Path("fastresize/_kernels")
 
-OPTIMIZE = os.environ.get("FASTRESIZE_OPTIMIZE", "-O3")
+OPTIMIZE = os.environ.get("FASTRESIZE_OPTIMIZE", "-O1" if CHECKED else "-O3")
 # Contracting a * b + c would let two kernels round the same sum differently. Without trapping, loops that choose
 # between two values vectorise. The warnings are all false alarms in branches that constants rule out.
 COMPILE = [OPTIMIZE, "-g0", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-w"]
 # GCC would put off each addition of a sum until the loop's end, and run out of registers.
 KERNEL_FLAGS = [] if MSVC else ["-fno-tree-ter", "-fno-tree-pre"]
+SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
+# Kernels inline thousands of accesses, and these checks of each would multiply their compile time. ASan has the bounds.
+UNCHECKED = ["-fno-sanitize=null,alignment,pointer-overflow,object-size", "-fno-sanitize-address-use-after-scope"]
+KERNEL_FLAGS += UNCHECKED if CHECKED else []
 THREADS = (["/openmp"] if MSVC else ["-fopenmp"]) if OPENMP else []
 AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma", "-mf16c"]
 AVX512 = ["/arch:AVX512"] if MSVC else AVX2 + [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vnni")]
 INSTRUCTION_SETS = {"baseline": []} | ({"avx2": AVX2, "avx512": AVX512} if X86 else {})
+if CHECKED and X86:
+    INSTRUCTION_SETS["emulated"] = [*AVX2, "-DFASTRESIZE_AVX512", "-Wno-psabi"]
 BUILT = os.environ.get("FASTRESIZE_BUILD_ISAS", " ".join(INSTRUCTION_SETS)).split()
 
 
@@ -42,8 +49,8 @@ def extension(source: Path) -> Extension:
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), ("FASTRESIZE_CHECKED", str(int(CHECKED)))]
         + ([("Py_LIMITED_API", "0x030B0000")] if ABI3 else []),
         py_limited_api=ABI3,
-        extra_compile_args=(["/O2"] if MSVC else COMPILE) + threads,
-        extra_link_args=[] if MSVC else threads,
+        extra_compile_args=(["/O2"] if MSVC else COMPILE) + SANITIZE + threads,
+        extra_link_args=[] if MSVC else SANITIZE + threads,
     )
 
 
@@ -62,6 +69,7 @@ directives = {"language_level": 3, "wraparound": False, "cdivision": True, "auto
 modules = cythonize(
     [extension(source) for source in sorted(Path("fastresize").rglob("*.pyx"))],
     build_dir="build/cython",
+    nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,  # others would rerun this file
     compiler_directives=directives | {"boundscheck": CHECKED, "freethreading_compatible": True},
 )
 kernels = [module for module in modules if module.name.startswith("fastresize._kernels.")]

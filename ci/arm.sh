@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Cross-compiles for AArch64 and checks the NEON kernels against the oracle under qemu-user.
-# For Debian 12 with gcc-aarch64-linux-gnu, qemu-user and the dev extra. Nothing is installed system-wide.
+# For Debian 12 with gcc-aarch64-linux-gnu, libc6-dev-arm64-cross, qemu-user and the dev extra. It installs nothing.
 set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -23,4 +23,4 @@ cd "$work/project"
 emulated() { PYTHONPATH="$work/site" qemu-aarch64 -L "$work/root" "$work/root/usr/bin/python3.11" "$@"; }
 emulated -c 'import fastresize; fastresize.show_config()' | tee config.txt
 grep -q "neon primitives" config.txt
-emulated -m pytest -q tests/test_{properties,semantics}.py
+FASTRESIZE_TEST_CASES=50 emulated -m pytest -q tests/test_{choices,differential,precision,properties,semantics}.py

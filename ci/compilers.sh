@@ -12,7 +12,7 @@ check() (
     cd "$copy"
     python -c 'import fastresize; fastresize.show_config()' | tee config.txt
     grep -q "$expected" config.txt
-    python -m pytest -q tests/test_{properties,semantics,instruction_sets}.py
+    python -m pytest -q tests/test_{choices,differential,instruction_sets,precision,properties,semantics}.py
 )
 check "OpenMP: yes" CC=clang LDSHARED="clang -shared"
-check "OpenMP: no" FASTRESIZE_OPENMP=0 CFLAGS=-DFASTRESIZE_PORTABLE
+check "OpenMP: no" FASTRESIZE_OPENMP=0 FASTRESIZE_BUILD_ISAS=baseline CFLAGS=-DFASTRESIZE_PORTABLE

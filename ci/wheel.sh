@@ -17,12 +17,17 @@ PATH="$work/tools/bin:$PATH" auditwheel repair --wheel-dir repaired built/*.whl
 size=$(stat -c %s repaired/*.whl)
 echo "wheel of $size bytes"
 test "$size" -lt 5000000
+python3 -m zipfile --list repaired/*.whl >contents.txt
+folders=(_engine/steps _kernels/baseline)
+if [[ $(uname -m) == x86_64 ]]; then folders+=(_kernels/avx2 _kernels/avx512); fi
+for folder in "${folders[@]}"; do grep -q "^fastresize/$folder/.*\.so " contents.txt || { echo "no $folder"; exit 1; }; done
+if grep emulated contents.txt; then exit 1; fi
 
 "${PYTHON:-python3}" -m venv clean
 clean/bin/pip install --quiet repaired/*.whl pytest
 cp -r "$root/tests" .
 clean/bin/python -c 'import fastresize; fastresize.show_config()'
-clean/bin/pytest -q tests/test_{api,properties}.py
+clean/bin/pytest -q tests/test_{api,choices,properties}.py
 if [[ ${1:-} == --sharing ]]; then
     clean/bin/pip install --quiet "$(echo repaired/*.whl)[bench]"
     cp -r "$root/benchmarks" .

@@ -14,6 +14,10 @@
 #undef CYTHON_INLINE
 #define CYTHON_INLINE ALWAYS_INLINE
 
+#ifdef FASTRESIZE_EMULATED
+#include "emulated.h"
+#endif
+
 #if defined(FASTRESIZE_PORTABLE)
 #include "portable.h"
 #elif defined(FASTRESIZE_AVX512)
