@@ -65,7 +65,7 @@ def check_family(rng, machine, forces):
             except Exception as error:  # without the frames, whose arguments pytest would print
                 pytest.fail(f"{error!r}: {dtype} {shape} {order} {gap} {threads} {options} {choices}", pytrace=False)
     for job in jobs:
-        assert job.nbytes + threads * job.scratch_bytes <= MOST_BYTES, (job, shapes[0], options, choices)
+        assert job.nbytes + job.most_threads * job.scratch_bytes <= MOST_BYTES, (job, shapes[0], options, choices)
         assert 0 < job.cycles < math.inf
     return len(jobs)
 
@@ -76,3 +76,13 @@ def test_every_step_fits_its_scratch_within_the_memory_bound(machine, forces):
     rng = np.random.default_rng([9, list(MACHINES).index(machine), forces])
     planned = sum(check_family(rng, machine, forces) for _ in range(SHAPES // 2 // FAMILY))
     assert planned > 0.95 * SHAPES / 2
+
+
+@pytest.mark.parametrize("threads", [64, 1024])
+@pytest.mark.parametrize(("shape", "sizes"), [((300, 400, 1300), (1, 7)), ((300, 3000, 500), (7, 2))])
+def test_a_large_team_keeps_the_memory_bound(shape, sizes, threads):
+    with forced(dry=True) as jobs:
+        resize(
+            phantom(shape, np.dtype("f2"), range(3)), sizes, axes=(1, 2), mode="linear", antialias=1, threads=threads
+        )
+    assert 8 <= jobs[0].most_threads <= (MOST_BYTES - jobs[0].nbytes) // jobs[0].scratch_bytes

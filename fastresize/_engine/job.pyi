@@ -18,6 +18,7 @@ class Settings:
 class Job:
     nbytes: int
     scratch_bytes: int
+    most_threads: int
     cycles: float
     steps: list[str]
     def __call__(self, x: NDArray[Any], out: NDArray[Any] | None) -> NDArray[Any]: ...

@@ -33,6 +33,7 @@ cdef enum:
     LEAST_SCRATCH_BYTES = 256 << 10  # so that shapes that never repeat seldom outgrow it
     KEPT_SCRATCH_BYTES = 8 << 20
     KEPT_SCRATCHES = 4
+    MOST_SCRATCH_BYTES = 32 << 20  # of a call
     DRY_TILES = 4  # from each end of a job
 
 
@@ -122,6 +123,11 @@ cdef int check(int status) except -1:
     return check_status(status)
 
 
+cdef inline int fitting_workers(const Program* program, int workers) noexcept:
+    """Even a tile of one output may take megabytes, so only fewer threads can keep a large team within the bound."""
+    return <int>max(min(<Py_ssize_t>workers, MOST_SCRATCH_BYTES // workspace_bytes(program)), 1)
+
+
 cdef struct Call:
     char* scratch
     Py_ssize_t workspace_bytes
@@ -186,6 +192,7 @@ cdef class Job:
         cdef bint dry = self.settings.dry
         cdef bint shared = program.tables.tiles > 1 and not dry
         cdef int workers = choose_workers(self.threads, program.outlook.cycles) if shared else 1
+        workers = fitting_workers(program, workers) if workers > 1 else 1
         cdef int opened = 0, status = 0
         cdef Scratch scratch = take_scratch(workers * workspace_bytes(program) + LINE_BYTES)
         cdef Call call = Call(align(&scratch.memory[0]), workspace_bytes(program), program.tables.tiles)
@@ -211,6 +218,10 @@ cdef class Job:
     def scratch_bytes(self):
         """For each thread."""
         return workspace_bytes(&self.program)
+
+    @property
+    def most_threads(self):
+        return fitting_workers(&self.program, most_workers(self.threads))
 
     @property
     def cycles(self):
