@@ -78,6 +78,19 @@ def test_float_kernels(dtype, work, channels):
         assert_ran(steps, *picks(rf"\(.*{work}"))
 
 
+@pytest.mark.parametrize("channels", [1, 3, 4])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
+def test_fused_linear_passes(dtype, channels):
+    x, steps = noise(np.random.default_rng(channels), (2, 45, 135, channels), dtype), set()
+    if x.dtype.kind == "f":
+        x[1, [3, 20, 44], [0, 64, 134]] = [[np.nan], [np.inf], [np.nan]]
+    for sizes in [(31, 101), (15, 27), (9, 200)]:
+        options = {"sizes": sizes, "axes": (1, 2), "mode": "linear"}
+        steps |= run_every_way(x, options)
+        steps |= run_every_way(x, options | {"coordinate_transformation_mode": "align_corners"})
+    assert_ran(steps, "fused")
+
+
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
 def test_moves(dtype):
     x, steps = noise(np.random.default_rng(0), (20, 300, 3), dtype), set()

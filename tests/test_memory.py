@@ -34,7 +34,7 @@ def test_every_kind_of_job_runs_on_a_64_kib_stack():
         import itertools, os, threading, numpy as np
         from concurrent.futures import ThreadPoolExecutor
         from fastresize import resize
-        from fastresize._hook import ROW_STEPS, forced
+        from fastresize._hook import FUSED, ROW_STEPS, forced
 
         def results():
             rng, found = np.random.default_rng(0), []
@@ -44,9 +44,9 @@ def test_every_kind_of_job_runs_on_a_64_kib_stack():
                 x = rng.integers(200, size=shape).astype(dtype)
                 found.append(resize(x, sizes, dtype="f4", std=3.0).tobytes())
                 found.append(resize(x, sizes, mode="cubic", like="pillow").tobytes())
-                for mode, step in zip({FILTERS}, ROW_STEPS):
+                for mode, step in itertools.product({FILTERS}, ROW_STEPS):
                     with forced(row_step=step):
-                        found.append(resize(x, sizes, mode=mode, antialias=1, threads=2).tobytes())
+                        found.append(resize(x, sizes, mode=mode, antialias=step != FUSED, threads=2).tobytes())
             return found
 
         threading.stack_size(max(65536, os.sysconf("SC_THREAD_STACK_MIN") if os.name == "posix" else 0))
