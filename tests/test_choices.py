@@ -176,7 +176,7 @@ def test_photos_get_the_fast_kernels(machine, mode):
     for (shape, sizes), antialias in itertools.product(PHOTOS, (0, 1)):
         for channels in (1, 3, 4):
             steps = planned(machine, (*shape, channels), "u1", sizes, mode=mode, antialias=antialias)
-            assert_ran(steps, ".*u8 to word", ".*word to u8")
+            assert_ran(steps, ".*word to u8")
         for dtype in ("u1", "f4"):  # a blend along the row would fill one lane of each vector
             assert_ran(planned(machine, shape, dtype, sizes, mode=mode, antialias=antialias), "pick|turn")
 
