@@ -7,7 +7,7 @@ from processes import python, run
 import fastresize
 from fastresize import _kernels
 
-TOPICS = ["choices", "differential", "libraries", "memory", "precision", "properties", "semantics"]
+TOPICS = ["alpha", "choices", "differential", "libraries", "memory", "precision", "properties", "semantics"]
 FEATURES = "import numpy; features = numpy._core._multiarray_umath.__cpu_features__"
 
 
