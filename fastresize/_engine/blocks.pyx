@@ -3,10 +3,9 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy, memset
 
-from fastresize._engine.flow cimport highest_row, next_rows, prefetches_source, start_walk
+from fastresize._engine.flow cimport highest_row, next_rows, prefetches_source, rows_ahead, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, take, times
-from fastresize._engine.problem cimport Problem
 from fastresize._engine.step cimport Frame
 from fastresize._kernels.kinds cimport size_of
 from fastresize._kernels.pick cimport PAIRS, RAW_BYTES, RAW_LANES, parts_in_block, pick as pick_kernel
@@ -77,17 +76,23 @@ cdef Needs needs_of_picks(const Schedule* schedule, const Step* step, Py_ssize_t
     return Needs(0, 2 * (times(pixels, pixel) + schedule.problem.channels * llabs(step.reads.strides.channel) + beyond))
 
 
-cdef int find_fill(const int32_t* sources, Py_ssize_t elements, int fill, int room) noexcept nogil:
-    """The most elements, up to `fill`, that every group can take with their sources within `room` bytes."""
+cdef bint fits(const int32_t* sources, Py_ssize_t elements, int fill, int room) noexcept nogil:
+    """Whether the sources of every so many elements lie within `room` bytes."""
     cdef Py_ssize_t i, at = 0
     cdef int32_t low, high
-    while at < elements and fill > 1:
+    while at < elements:
         low = high = sources[at]
         for i in range(at + 1, min(at + fill, elements)):
             low, high = min(low, sources[i]), max(high, sources[i])
-        at += fill
         if high - low > room:
-            fill, at = fill - 1, 0
+            return False
+        at += fill
+    return True
+
+
+cdef inline int find_fill(const int32_t* sources, Py_ssize_t elements, int fill, int room) noexcept nogil:
+    while fill > 1 and not fits(sources, elements, fill, room):
+        fill -= 1
     return fill
 
 
@@ -109,13 +114,14 @@ cdef inline void write_groups(
     """A block's elements go group by group, and within a group part by part, as the parts are packed."""
     cdef Py_ssize_t i, k, stop, vector, at = 0, vector_bytes = machine.vector_bytes, first_vector = 0
     cdef int group = 0, part = 0, channel = 0, parts = parts_in_block(blocks.lane, blocks.form), groups = machine.groups
+    cdef int shared = fill if blocks.shared else 0
     cdef int32_t low, origin = <int32_t>blocks.origin, highest = 0
     cdef int32_t* offsets = <int32_t*>blocks.offsets
     cdef char* vectors = <char*>blocks.vectors
     cdef char* lane
     while at < elements:
         low, stop, vector = sources[at], min(at + fill, elements), first_vector + part
-        for i in range(at + 1, stop):
+        for i in range(at - group * shared, min(stop + (groups - 1 - group) * shared, elements)):
             low = min(low, sources[i])
         offsets[vector * groups + group], highest = low - origin, max(highest, low - origin)
         lane = vectors + vector * (1 + term_count) * vector_bytes + group * (vector_bytes >> (groups - 1))
@@ -164,6 +170,9 @@ cdef int cut_blocks(
     memset(<char*>blocks.offsets, 0, offset_bytes)
     for i in range(elements):
         origin = min(origin, sources[i])
+    blocks.shared = terms.count == 0 and fill * machine.groups * lanes.width == machine.vector_bytes and (
+        machine.groups > 1 and fits(sources, elements, fill * machine.groups, room)
+    )
     blocks.count, blocks.origin, blocks.advance = count, origin, parts * fill * target_size
     blocks.order = blocks.vectors + vector_bytes - machine.vector_bytes
     if blocks.lane == PAIRS:
@@ -196,29 +205,35 @@ cdef int guard_end(const Tile* tile, const Step* step, Pick* pick, const char* e
     return 0
 
 
+cdef Py_ssize_t choose_ahead(const Pick* pick) noexcept nogil:
+    cdef Py_ssize_t reach = pick.blocks.reach
+    if pick.outputs != NULL:
+        return rows_ahead(reach, ROW_GROUP) // 2
+    if pick.rows.samples == NULL and 0 < pick.rows.source_stride <= min(reach, 512):
+        return 0  # the hardware sees one run of memory
+    return rows_ahead(reach, ROW_GROUP)
+
+
+cdef void pick_rows(Pick* pick) noexcept nogil:
+    cdef const Py_ssize_t* samples = pick.rows.samples
+    cdef Py_ssize_t done, last = pick.rows.count - 1
+    if pick.blocks.lane in (RAW_BYTES, RAW_LANES) and samples != NULL and samples[last] - samples[0] < last:
+        done = pick_repeating(pick)
+        pick.rows.samples += done
+        pick.rows.target += done * pick.rows.target_stride
+        pick.rows.count -= done
+    if pick.rows.count:
+        pick_kernel(pick)
+
+
 cdef int run_picks(
     Tile* tile, const Step* step, Pick* pick, View source, View target, Py_ssize_t beyond
 ) noexcept nogil:
-    cdef const Problem* problem = tile.schedule.problem
     cdef bint prefetches = step.index == 0 and prefetches_source(tile.schedule)
-    cdef const Py_ssize_t* samples
-    cdef Py_ssize_t last, done
     source.data += pick.blocks.origin
-    start_walk(tile, step, &source, &target, problem.row)
+    start_walk(tile, step, &source, &target, tile.schedule.problem.row)
     cdef int status = guard_end(tile, step, pick, source.end, beyond)
     while not status and next_rows(&tile.walk, &pick.rows):
-        # Short rows that follow one another need no help: the hardware sees one run of memory.
-        pick.ahead = ROW_GROUP * pick.rows.source_stride
-        if pick.outputs != NULL:
-            pick.ahead = prefetches
-        elif not prefetches or pick.rows.samples != NULL or 0 < pick.rows.source_stride <= min(pick.blocks.reach, 512):
-            pick.ahead = 0
-        samples, last = pick.rows.samples, pick.rows.count - 1
-        if pick.blocks.lane in (RAW_BYTES, RAW_LANES) and samples != NULL and samples[last] - samples[0] < last:
-            done = pick_repeating(pick)
-            pick.rows.samples += done
-            pick.rows.target += done * pick.rows.target_stride
-            pick.rows.count -= done
-        if pick.rows.count:
-            pick_kernel(pick)
+        pick.ahead = choose_ahead(pick) if prefetches else 0
+        pick_rows(pick)
     return status

@@ -10,6 +10,7 @@ from fastresize._engine.machine cimport this_machine
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, align, release, take
 from fastresize._engine.problem cimport MAX_DIMS, memory_order
 from fastresize._engine.program cimport plan
+from fastresize._engine.results cimport new_array
 from fastresize._engine.sampling cimport check_status
 from fastresize._engine.step cimport Step
 from fastresize._engine.system cimport exchange, load, replace
@@ -22,12 +23,6 @@ import numpy as np
 from fastresize._engine.geometry import check_fits
 
 cnp.import_array()
-
-cdef extern from "numpy/arrayobject.h":
-    object PyArray_NewFromDescr(
-        type subtype, cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides,
-        void* data, int flags, PyObject* base,
-    )
 
 cdef enum:
     LEAST_SCRATCH_BYTES = 256 << 10  # so that shapes that never repeat seldom outgrow it
@@ -90,11 +85,6 @@ cdef void give_back(Scratch scratch) noexcept:
         if replace(&idle_scratch[at], 0, <size_t><PyObject*>scratch):
             return
     Py_DECREF(scratch)
-
-
-cdef cnp.ndarray new_array(cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides):
-    Py_INCREF(dtype)  # the call steals a reference
-    return PyArray_NewFromDescr(cnp.ndarray, dtype, rank, shape, strides, NULL, 0, NULL)
 
 
 cpdef cnp.ndarray allocate(Geometry geometry, cnp.dtype dtype, cnp.ndarray x):

@@ -23,7 +23,7 @@ _AVX2_COSTS = {
     "join": 1.4,
     "block": 1.1,
     "split_block": 0.2,
-    "fused_floats": -1.2,
+    "fused_floats": -2,
     "fused_words": 1,
     "table_vector": 0.23,
     "turned_vector": 1,
@@ -51,7 +51,7 @@ def _machine(vector_bytes: int, groups: int, span_bytes: int, wide: str, costs: 
         "first_cache": 32 << 10,  # where the processor does not say
         "second_cache": 512 << 10,
         "cached_bytes": 10 << 20,
-        "pull_bytes": 6 << 10,
+        "pull_bytes": 48 << 10,
         "costs": costs,
     }
 

@@ -1,7 +1,7 @@
 from libc.stdlib cimport free, malloc
 
 cdef enum:
-    CHUNK_BYTES = 4 << 10  # holds all of a small job
+    CHUNK_BYTES = 8 << 10  # holds all of a small job
 
 
 cdef void* take(Arena* arena, Py_ssize_t size) noexcept nogil:

@@ -8,8 +8,8 @@ from fastresize._engine.step cimport Box, Owner, Side, Spans, Step
 from fastresize._engine.steps.alpha cimport premultiply_owner, unpremultiply_owner
 from fastresize._engine.steps.blending cimport blend_owner
 from fastresize._engine.steps.converting cimport convert_owner, normalize_owner, offset_owner
-from fastresize._engine.steps.fusing cimport fused_owner
 from fastresize._engine.steps.moving cimport elements_owner, gather_owner, runs_owner, select_owner
+from fastresize._engine.steps.fusing cimport fused_owner, may_fuse
 from fastresize._engine.steps.picking cimport pick_owner
 from fastresize._engine.steps.piecewise cimport piecewise_owner
 from fastresize._engine.steps.turning cimport turn_owner
@@ -29,6 +29,7 @@ cdef enum:
     # a normalisation, two conversions, an offset and a move. Alpha adds a conversion and its own step to each side.
     STEPS_AROUND_PASSES = 14
     STEPS_FOR_PASS = 3
+    SEARCHED_CYCLES = 8000  # a shorter job would lose more to trying other chains than it could gain
     FAR_REACH = 1 << 18  # elements under one pixel of the output, from which a row is pulled in portions
 
 cdef struct Chain:  # a schedule in the making
@@ -172,7 +173,7 @@ cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
     cdef const Pass* each
     cdef Side target = array_side(problem.target, row.target_stride, row[1].target_stride)
     cdef int i
-    if how == FUSED and (chain.recipe.count < 2 or chain.recipe.passes[0].dim != problem.row):
+    if how == FUSED and not may_fuse(problem, chain.recipe):
         return False
     start_chain(chain)
     if how == FUSED:
@@ -213,22 +214,32 @@ cdef bint reaches_far(const Problem* problem, const Recipe* recipe) noexcept nog
     return False
 
 
+cdef void choose_row_step(Chain* chain) noexcept nogil:
+    """Build the cheapest chain. They are tried in the order in which they tend to win on small jobs."""
+    cdef int how, best = BLEND, built = ROW_STEPS, forced = chain.schedule.choices.row_step
+    cdef double least = -1
+    cdef int[5] order = [FUSED, PICK, TURN, BLEND, CONVERT_AND_PICK]
+    for how in order:
+        if forced == FREE or how == forced:
+            built = how if build_chain(chain, <RowStep>how) else ROW_STEPS
+            if built == how and (least < 0 or chain.cycles < least):
+                best, least = how, chain.cycles
+            if 0 <= least < SEARCHED_CYCLES:
+                break
+    if built != best:
+        build_chain(chain, <RowStep>best)
+
+
 cdef int choose_steps(Schedule* schedule, const Recipe* recipe, Arena* arena) noexcept nogil:
     cdef const Problem* problem = schedule.problem
     cdef Chain chain
-    cdef int how, best = BLEND, built = ROW_STEPS, forced = schedule.choices.row_step
-    cdef double least = -1
     schedule.steps = <Step*>take(arena, (STEPS_AROUND_PASSES + STEPS_FOR_PASS * recipe.count) * sizeof(Step))
     if schedule.steps == NULL:
         return NO_MEMORY
     schedule.row_in_portions = reaches_far(problem, recipe)
     chain.schedule, chain.recipe = schedule, recipe
     if is_filtered(&problem.dims[problem.row]) and not schedule.row_in_portions:
-        for how in range(ROW_STEPS):
-            if forced == FREE or how == forced:
-                built = how if build_chain(&chain, <RowStep>how) else ROW_STEPS
-                if built == how and (least < 0 or chain.cycles < least):
-                    best, least = how, chain.cycles
-    if built != best:
-        build_chain(&chain, <RowStep>best)
+        choose_row_step(&chain)
+    else:
+        build_chain(&chain, BLEND)
     return 0

@@ -10,6 +10,7 @@ from fastresize._engine.taps cimport Taps, round_weights
 
 cdef enum:
     KEPT_BYTES = 24 << 20
+    STACK_BYTES = 4 << 10  # spares a small segment an allocation
     CACHED_BYTES = 256 << 10
 
 
@@ -86,7 +87,8 @@ cdef int build_segment(
 ) noexcept nogil:
     cdef const Dim* dim = &schedule.problem.dims[d]
     cdef Py_ssize_t first_output = index * tiling.outputs[d]
-    cdef Arena temporary = Arena(NULL, NULL, NULL, 0)
+    cdef char stack[STACK_BYTES]
+    cdef Arena temporary = Arena(NULL, &stack[0], &stack[0] + STACK_BYTES, 0)
     cdef const Step* step
     cdef int i, status = 0
     memset(segment, 0, sizeof(Segment))

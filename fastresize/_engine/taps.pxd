@@ -17,8 +17,9 @@ cdef struct Taps:  # of a segment, while its tables are built
 # each output's weights then add up to exactly one, so that ones stay ones. A weight keeps its sign.
 cdef void round_weights(const Pass* arithmetic, const Taps* taps) noexcept nogil
 
-# The quickest form for one output's rounded weights. Of two forms, the later in `Form` can hold both.
-cdef Form form_of(const Pass* arithmetic, const double* weights, Py_ssize_t count, bint byte_weights) noexcept nogil
+# The quickest form for each output's rounded weights, unless `forms` is NULL. Returns one that serves them all,
+# but for ROUNDED_PRODUCTS.
+cdef Form find_forms(const Pass* arithmetic, const Taps* taps, bint byte_weights, unsigned char* forms) noexcept nogil
 
 # Write outputs start to stop in `form`, `pitch` bytes apart from output 0's place. Each is padded to `padded` taps,
 # unless that is 0. Floats are multiplied by `scale`.

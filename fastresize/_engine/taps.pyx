@@ -19,6 +19,10 @@ cdef inline void apportion(const double* shares, int count, double scale, int to
     """Round the shares, times `scale`, to whole numbers that add up to `total`, moving those that mind least."""
     cdef int k, sign
     cdef double furthest
+    if count == 2:  # the same, with no branch to mispredict
+        wholes[0] = <int>nearest(shares[0] * scale)
+        wholes[1] = total - wholes[0]
+        return
     for k in range(count):
         wholes[k] = <int>nearest(shares[k] * scale)
         total -= wholes[k]
@@ -92,7 +96,9 @@ cdef void round_weights(const Pass* arithmetic, const Taps* taps) noexcept nogil
             round_output(&own, taps.weights + i * taps.columns, taps.count[i])
 
 
-cdef Form form_of(const Pass* arithmetic, const double* weights, Py_ssize_t count, bint byte_weights) noexcept nogil:
+cdef inline Form form_of(
+    const Pass* arithmetic, const double* weights, Py_ssize_t count, bint byte_weights
+) noexcept nogil:
     cdef double low = 0, high = 0
     cdef Py_ssize_t k
     cdef int fine = 0
@@ -112,6 +118,21 @@ cdef Form form_of(const Pass* arithmetic, const double* weights, Py_ssize_t coun
     if arithmetic.arithmetic == ROUNDED_PRODUCTS and 2 * high <= 1 << 15 and -2 * low < 1 << 15:
         return PRODUCTS
     return WORDS if max(high, -low) <= INT16_MAX else SPLIT_WORDS
+
+
+cdef Form find_forms(const Pass* arithmetic, const Taps* taps, bint byte_weights, unsigned char* forms) noexcept nogil:
+    cdef Pass own = arithmetic[0]  # a copy that no store can alias
+    cdef Form form, common = FLOATS
+    cdef Py_ssize_t i
+    for i in range(taps.outputs):
+        if taps.count[i] == 2:  # unrolled, as in round_weights
+            form = form_of(&own, taps.weights + i * taps.columns, 2, byte_weights)
+        else:
+            form = form_of(&own, taps.weights + i * taps.columns, taps.count[i], byte_weights)
+        common = max(common, form)
+        if forms != NULL:
+            forms[i] = form
+    return common
 
 
 cdef inline uint32_t two_words(int a, int b) noexcept nogil:

@@ -41,14 +41,17 @@ cdef Py_ssize_t count_for(
     cdef const Py_ssize_t* tile = search.tiling.outputs
     cdef const Problem* problem = schedule.problem
     cdef Py_ssize_t rows = 1, group = 1, size = 1, enough = schedule.machine.pull_bytes
+    cdef Py_ssize_t pixels = extents[problem.row]
     cdef int d
     for d in range(first, stop):
         group, size = max(group, schedule.steps[d].row_group), max(size, size_of(schedule.steps[d].writes.kind))
+        if d > first and schedule.steps[d].dim == problem.row and not schedule.row_in_portions:
+            pixels = max(pixels, most_held(problem, problem.row, pixels))
     for d in range(problem.row):
         if d < dim and tile[d] > 1 and extents[d] > 1 and schedule.choices.pull_bytes == FREE:
             return whole  # portions would skip about in memory
         rows = times(rows, extents[d]) if d != dim else rows
-    size = times(times(rows, extents[problem.row]), size * problem.channels)
+    size = times(times(rows, pixels), size * problem.channels)
     if schedule.choices.pull_bytes != FREE:
         enough = schedule.choices.pull_bytes
     return min(round_up(max(enough // size, 1), (group + rows - 1) // rows), whole)
@@ -128,7 +131,9 @@ cdef Py_ssize_t halve(const Problem* problem, int d, Py_ssize_t outputs) noexcep
 cdef inline int forced_halvings(const Schedule* schedule, int d) noexcept nogil:
     if d == schedule.problem.row:
         return schedule.choices.row_halvings
-    return schedule.choices.outer_halvings if schedule.problem.dims[d].sampling != NULL else schedule.choices.batch_halvings
+    if schedule.problem.dims[d].sampling != NULL:
+        return schedule.choices.outer_halvings
+    return schedule.choices.batch_halvings
 
 
 cdef void start_tile(Search* search) noexcept nogil:

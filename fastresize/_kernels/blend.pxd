@@ -29,7 +29,7 @@ cdef struct Blend:
     Py_ssize_t origin  # the sample at a row's source pointer
     Py_ssize_t ring  # samples after which the source wraps to that pointer; 0 if it does not
     const char* source_end  # a run shorter than a vector is loaded whole, if that stays below this
-    Py_ssize_t source_ahead  # bytes from each load to what it prefetches; if 0, only a long filter does
+    Py_ssize_t source_ahead  # bytes from each load to what it prefetches, or 0
     Py_ssize_t target_ahead  # the same for each store
     Kind source
     Kind work  # F32, F64, or I32 for integer sums

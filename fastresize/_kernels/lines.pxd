@@ -51,12 +51,13 @@ cdef inline Py_ssize_t sum_vectors(Mix mix, const Line* line, Py_ssize_t at, int
 
 
 cdef inline void sum_line(Mix mix, const Line* line, Py_ssize_t run, const Blend* blend) noexcept nogil:
-    """A run of at least one vector. The hardware cannot follow the many rows of a long filter, so that always
-    prefetches, which makes a strong shrink up to twice as fast."""
+    """A run of at least one vector. Turned rows are a few vectors of one kind, and worth their own chunks."""
     cdef Py_ssize_t at = 0, lanes = lanes_in(mix)
     cdef int k, most = most_vectors(mix)
     cdef bint may_be_turned = not mix.held and mix.form != FLOATS_WITH_ZEROS and mix.source == mix.target
     cdef Py_ssize_t source_ahead = blend.source_ahead, target_ahead = blend.target_ahead
+    while may_be_turned and not source_ahead and at + most * lanes <= run:
+        at = sum_vectors(mix, line, at, most, False)
     while at + most * lanes <= run:
         if mix.held and source_ahead:
             for k in range(mix.held):
@@ -111,7 +112,7 @@ cdef inline Py_ssize_t blend_alike(Mix mix, Kind source, Kind work, Kind target,
     cdef Line line
     mix.source, mix.work, mix.target = source, work, target
     line.step, line.shift, line.ring_start = blend.source_step, blend.shift, cursor.source
-    line.ahead = blend.source_ahead or (128 if IN_INTEGERS else 256)
+    line.ahead = blend.source_ahead
     line.ring_end = line.ring_start + blend.ring * line.step if blend.ring else NULL
     while True:
         start_line(mix, blend, &line, cursor.target, i)

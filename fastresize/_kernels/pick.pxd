@@ -33,6 +33,7 @@ cdef struct Blocks:
     Lane lane
     Form form
     bint wide  # spans are twice as long
+    bint shared  # the groups of each block have the same offset
     bint near  # one span holds every tap, so the index moves and not the span
 
 cdef struct Pick:
@@ -41,7 +42,7 @@ cdef struct Pick:
     Py_ssize_t writable  # bytes of a target row that may be written
     size_t last_safe  # a source row that starts after this address would be read past the array's end,
     size_t to_copy  # so it is read this much further on, from a padded copy
-    Py_ssize_t ahead  # bytes from a row to the one that it prefetches, or 0
+    Py_ssize_t ahead  # the row, or the output, that is prefetched is so many on; 0 for none
     const Output* outputs  # NULL, or each row is a plane whose picked rows are blended at once, two at most
     Py_ssize_t count  # these are as in a blend
     const char* weights

@@ -1,5 +1,7 @@
+from libc.stdint cimport INT32_MAX
+
 from fastresize._kernels.kinds cimport F32, F64, U8
-from fastresize._kernels.lanes cimport copy_run, equal, multiply, multiply_add, neutral, splat_term
+from fastresize._kernels.lanes cimport equal, multiply, multiply_add, neutral, splat_term
 from fastresize._kernels.rows cimport source_row, target_row
 from fastresize._kernels.vector cimport (
     GROUPS, PICKS_LANES, VECTOR_BYTES, WIDE_SUMS, span, v_add_i16, v_add_i32, v_and, v_mul_round_i16, v_copy_part,
@@ -24,7 +26,7 @@ cdef struct Group:  # rows that are picked together
     vec weights[6]  # to blend them by, and then for each output a mask of its second row
     char* target
     Py_ssize_t stride
-    Py_ssize_t ahead
+    Py_ssize_t ahead  # bytes from each source to what it prefetches, or 0
 
 ctypedef void (*Instance)(const Pick* arguments) noexcept nogil
 
@@ -148,8 +150,10 @@ cdef inline void pick_blocks(
     cdef vec second[ROW_GROUP]
     cdef int row, parts = parts_in_block(picker.lane, picker.form)
     cdef const int32_t* end = cursor.offsets + count * parts * GROUPS
+    cdef int32_t fetched = 0 if group.ahead else INT32_MAX
     while cursor.offsets != end:
-        if group.ahead:
+        if cursor.offsets[0] >= fetched:
+            fetched = cursor.offsets[0] + 40  # often enough to touch every cache line
             for row in range(picker.rows):
                 v_prefetch(group.sources[row] + (cursor.offsets[0] + group.ahead))
         cursor.vectors = pick_part(picker, job, result, &group.sources[0], cursor.offsets, cursor.vectors)
@@ -195,11 +199,16 @@ cdef inline Py_ssize_t whole_blocks(Picker picker, const Pick* job) noexcept nog
 
 cdef inline void pick_rows(Picker picker, const Pick* job, Py_ssize_t first, int rows, Py_ssize_t whole) noexcept nogil:
     cdef Group group
+    cdef Py_ssize_t near
     cdef int row
     picker.rows = rows
     for row in range(rows):
         group.sources[row] = source_row(&job.rows, first + row)
-    group.target, group.stride, group.ahead = target_row(&job.rows, first), job.rows.target_stride, job.ahead
+    group.target, group.stride = target_row(&job.rows, first), job.rows.target_stride
+    group.ahead = job.ahead * job.rows.source_stride
+    if job.rows.samples != NULL and job.ahead < job.rows.count:
+        near = min(first, job.rows.count - 1 - job.ahead)
+        group.ahead = source_row(&job.rows, near + job.ahead) - source_row(&job.rows, near)
     pick_group(picker, job, &group, whole)
 
 
@@ -226,8 +235,10 @@ cdef inline void pick_outputs(
         group.weights[ROW_GROUP + i] = v_splat_i32(1 - job.outputs[output].count)
     group.target = target_row(&job.rows, plane) + first * job.target_step
     group.stride, group.ahead = job.target_step if first + 1 < job.count else 0, 0
-    if job.ahead and first + 2 < job.count:
-        group.ahead = (job.outputs[first + 2].first - job.outputs[first].first) * job.source_step
+    if job.ahead:  # near the end, as far as the last outputs are apart, which reaches into the next plane
+        output = max(min(first, job.count - 1 - job.ahead), 0)
+        group.ahead = job.outputs[min(output + job.ahead, job.count - 1)].first - job.outputs[output].first
+        group.ahead *= job.source_step
     pick_group(picker, job, &group, whole)
 
 

@@ -3,13 +3,14 @@ from libc.stdint cimport int32_t
 from fastresize._kernels.lanes cimport copy_run
 from fastresize._kernels.pick cimport RAW_LANES, readable
 from fastresize._kernels.vector cimport (
-    GROUPS, PICKS_LANES, VECTOR_BYTES, span, v_load, v_pick_bytes, v_pick_lanes, v_span, v_store,
+    GROUPS, PICKS_LANES, VECTOR_BYTES, span, v_load, v_pick_bytes, v_pick_lanes, v_shared_span, v_span, v_store,
     v_store_groups, vec,
 )
 
 cdef struct Repeater:  # the compile-time part
     bint in_lanes
     bint wide
+    bint shared
     bint full  # blocks fill their vectors
 
 
@@ -30,7 +31,8 @@ cdef inline void pick_row(
     cdef vec v
     cdef int row
     while vectors != end:
-        spans, v = v_span(source, offsets, repeater.wide), v_load(vectors)
+        spans = v_shared_span(source + offsets[0]) if repeater.shared else v_span(source, offsets, repeater.wide)
+        v = v_load(vectors)
         v = v_pick_lanes(spans, v, repeater.wide) if repeater.in_lanes else v_pick_bytes(spans, v, repeater.wide)
         for row in range(copies):
             store_block(repeater, target + row * job.rows.target_stride, v, job.blocks.advance)
@@ -59,11 +61,13 @@ cdef inline void pick_rows(Repeater repeater, Pick job, Py_ssize_t rows, bint ov
 
 cdef inline void choose_span(const Pick* job, Py_ssize_t rows, bint overruns, bint in_lanes) noexcept nogil:
     if job.blocks.wide:
-        pick_rows(Repeater(in_lanes, True, False), job[0], rows, overruns)
+        pick_rows(Repeater(in_lanes, True, False, False), job[0], rows, overruns)
+    elif GROUPS > 1 and job.blocks.shared:
+        pick_rows(Repeater(in_lanes, False, True, True), job[0], rows, overruns)
     elif job.blocks.advance * GROUPS == VECTOR_BYTES:
-        pick_rows(Repeater(in_lanes, False, True), job[0], rows, overruns)
+        pick_rows(Repeater(in_lanes, False, False, True), job[0], rows, overruns)
     else:
-        pick_rows(Repeater(in_lanes, False, False), job[0], rows, overruns)
+        pick_rows(Repeater(in_lanes, False, False, False), job[0], rows, overruns)
 
 
 cdef Py_ssize_t pick_repeating(const Pick* job) noexcept nogil:

@@ -1,7 +1,7 @@
 from libc.string cimport memcpy
 
 from fastresize._kernels.vector cimport (
-    VECTOR_BYTES, v_load, v_load_units, v_prefetch, v_store, v_store_units, v_zip_high, v_zip_low, vec,
+    VECTOR_BYTES, v_load, v_load_units, v_prefetch, v_store, v_store_units, v_zip_high, v_zip_low, v_zip_units, vec,
 )
 
 
@@ -17,7 +17,7 @@ cdef inline void transpose_units(vec* square, int size) noexcept nogil:
             square[i] = zipped[i]
 
 
-cdef inline void turn_square(
+cdef inline void turn_units(
     char** rows, Py_ssize_t at, char* columns, Py_ssize_t pitch, int size, bint inward
 ) noexcept nogil:
     """16 bytes of as many rows as a vector has elements."""
@@ -33,6 +33,22 @@ cdef inline void turn_square(
             v_store_units(rows + i, side, at, square[i])
 
 
+cdef inline void turn_vectors(
+    char** rows, Py_ssize_t at, char* columns, Py_ssize_t pitch, int size, bint inward
+) noexcept nogil:
+    """A vector of each of those rows, if it has two units. This takes half the loads, but twice the registers."""
+    cdef vec square[8]
+    cdef int i, side = 16 // size
+    for i in range(2 * side):
+        square[i] = v_load(rows[i] + at if inward else columns + i * pitch)
+    for i in range(side):
+        v_zip_units(&square[i], &square[i + side])
+    for i in range(2):
+        transpose_units(square + i * side, size)
+    for i in range(2 * side):
+        v_store(columns + i * pitch if inward else rows[i] + at, square[i])
+
+
 cdef void turn_few(const Turn* turn, bint inward) noexcept nogil:
     """Less than 16 bytes of each row."""
     cdef Py_ssize_t element
@@ -46,21 +62,31 @@ cdef void turn_few(const Turn* turn, bint inward) noexcept nogil:
             memcpy(cell if inward else place, place if inward else cell, turn.size)
 
 
+cdef inline void fetch(char** rows, int count, Py_ssize_t at, int size, Py_ssize_t ahead) noexcept nogil:
+    """What the next call will turn, once for each cache line: the hardware does not follow so many short runs."""
+    cdef int row
+    if at & (64 - size) == 0:
+        for row in range(count):
+            v_prefetch(rows[row] + at + ahead)
+
+
 cdef inline void turn_rows(Turn turn, int size, bint inward) noexcept nogil:
     cdef char* rows[VECTOR_BYTES]  # a copy that no store can alias
-    cdef Py_ssize_t element, at, side = 16 // size, pitch = turn.count * size
+    cdef Py_ssize_t element, side = 16 // size, pitch = turn.count * size
+    cdef char* columns
     cdef int row, group, lanes = VECTOR_BYTES // size
     for group in range(turn.count // lanes):
         for row in range(lanes):
             rows[row] = turn.rows[group * lanes + row] + turn.at
-        element = 0
+        element, columns = 0, turn.columns + group * VECTOR_BYTES
+        while VECTOR_BYTES == 32 and size >= 4 and element + lanes <= turn.elements:
+            fetch(rows, lanes, element * size, VECTOR_BYTES, turn.elements * size)
+            turn_vectors(rows, element * size, columns + element * pitch, pitch, size, inward)
+            element += lanes
         while element < turn.elements:
             element = min(element, turn.elements - side)  # the last square overlaps the one before
-            at = element * size
-            if at & 48 == 0:  # the hardware does not follow so many rows
-                for row in range(lanes):
-                    v_prefetch(rows[row] + at + 128)
-            turn_square(rows, at, turn.columns + element * pitch + group * VECTOR_BYTES, pitch, size, inward)
+            fetch(rows, lanes, element * size, 16, turn.elements * size)
+            turn_units(rows, element * size, columns + element * pitch, pitch, size, inward)
             element += side
 
 

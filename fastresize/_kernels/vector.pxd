@@ -97,6 +97,7 @@ cdef extern from "vector/vector.h" nogil:
     # Group g picks from the bytes at p + offsets[g]: as many as `machine` says, or twice that when wide.
     # Each byte of `index` selects one of those, or zero if its top bit is set.
     span v_span(const char* p, const int32_t* offsets, bint wide)
+    span v_shared_span(const char* p)  # for every group, and not wide
     vec v_pick_bytes(span s, vec index, bint wide)
     vec v_pick_lanes(span s, vec index, bint wide)  # the same, if the index moves whole, aligned 32-bit lanes
     vec v_shuffle(vec v, vec index)  # bytes, within each group

@@ -7,8 +7,8 @@ from fastresize._engine.memory cimport Arena
 from fastresize._engine.recipe cimport Pass
 from fastresize._engine.step cimport Box, Cost, Owner, Schedule, Segment, Step, Tile, View
 from fastresize._engine.taps cimport Taps
-from fastresize._kernels.blend cimport Blend, Output
-from fastresize._kernels.weights cimport Form
+from fastresize._kernels.blend cimport HELD_TAPS, Blend, Output
+from fastresize._kernels.weights cimport FLOATS, WORDS, Form
 
 cdef const Owner* blend_owner() noexcept nogil
 
@@ -18,11 +18,6 @@ cdef bint fit_blend(const Schedule* schedule, Step* step, Box box) noexcept nogi
 cdef Cost cost_of_blend(const Schedule* schedule, const Step* step, Box box) noexcept nogil
 cdef int tabulate_blend(
     const Schedule* schedule, const Step* step, Segment* segment, const Taps* taps, Arena* kept, Arena* temporary
-) noexcept nogil
-
-# `following` is the next output, or NULL.
-cdef Output describe_output(
-    const Pass* each, Py_ssize_t first, Py_ssize_t count, Form form, const Output* following
 ) noexcept nogil
 
 # The step's arithmetic on `count` outputs of a segment, from `first` on. There is no ring and no prefetch.
@@ -38,3 +33,16 @@ cdef int shift_of(const Step* step) noexcept nogil
 
 # Whether the pass's weights can take the byte forms.
 cdef bint has_byte_weights(const Schedule* schedule, const Step* step) noexcept nogil
+
+
+cdef inline Output describe_output(
+    const Pass* each, Py_ssize_t first, Py_ssize_t count, Form form, const Output* following
+) noexcept nogil:
+    """`following` is the next output, or NULL."""
+    cdef int held = <int>count if each.sampling.widest <= HELD_TAPS and form != WORDS else 0
+    cdef bint twin = following != NULL and following.form == form and (form == FLOATS or form == WORDS)
+    if twin and held:
+        twin = following.first == first and following.count == count
+    elif twin:
+        twin = first <= following.first < first + count <= following.first + following.count
+    return Output(first, <int>count, form, held, twin, (form * 2 + twin) * (HELD_TAPS + 1) + held)

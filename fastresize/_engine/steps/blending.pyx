@@ -4,22 +4,18 @@ from libc.string cimport memset
 from fastresize._engine.buffers cimport dense_side
 from fastresize._engine.choices cimport allows
 from fastresize._engine.flow cimport (
-    merge_run, next_rows, open_input, prefetches_source, prefetches_target, pull_samples, start_walk,
+    merge_run, next_rows, open_input, prefetches_source, prefetches_target, pull_samples, rows_ahead, start_walk,
 )
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, take
 from fastresize._engine.recipe cimport EXACT_SUM, FLOATING, LIBRARY_FLOATS, ROUNDED_PRODUCTS
-from fastresize._engine.sampling cimport Sampling, inner_peak
+from fastresize._engine.sampling cimport inner_peak
 from fastresize._engine.step cimport Frame, Needs, Portion
-from fastresize._engine.taps cimport form_of, write_terms
-from fastresize._kernels.blend cimport HELD_TAPS
+from fastresize._engine.taps cimport find_forms, write_terms
 from fastresize._kernels.blend_floats cimport blend_floats, blends_floats
 from fastresize._kernels.blend_integers cimport blend_integers
 from fastresize._kernels.kinds cimport F16, I32, U8, WORD, WORD_BITS, Kind, is_float, size_of
-from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS, FLOATS, WORDS
-
-cdef enum:
-    LONG_RUN_BYTES = 4096
+from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS
 
 
 cdef bint has_byte_weights(const Schedule* schedule, const Step* step) noexcept nogil:
@@ -80,18 +76,6 @@ cdef Needs needs(const Schedule* schedule, const Step* step, const Py_ssize_t* e
     return Needs(LINE_BYTES, 0)  # lets a short run be loaded whole
 
 
-cdef Output describe_output(
-    const Pass* each, Py_ssize_t first, Py_ssize_t count, Form form, const Output* following
-) noexcept nogil:
-    cdef int held = <int>count if each.sampling.widest <= HELD_TAPS and form != WORDS else 0
-    cdef bint twin = following != NULL and following.form == form and (form == FLOATS or form == WORDS)
-    if twin and held:
-        twin = following.first == first and following.count == count
-    elif twin:
-        twin = first <= following.first < first + count <= following.first + following.count
-    return Output(first, <int>count, form, held, twin, (form * 2 + twin) * (HELD_TAPS + 1) + held)
-
-
 cdef int tabulate_blend(
     const Schedule* schedule, const Step* step, Segment* segment, const Taps* taps, Arena* kept, Arena* temporary
 ) noexcept nogil:
@@ -99,16 +83,16 @@ cdef int tabulate_blend(
     cdef bint byte_weights = has_byte_weights(schedule, step)
     # Byte forms may be read as four taps, and a pair of words may take two terms.
     cdef Py_ssize_t i, start = 0, pitch = size_of(each.work) * (BYTE_TAPS if byte_weights else (taps.most + 1) & -2)
-    cdef Form form
+    cdef unsigned char* forms = <unsigned char*>take(temporary, taps.outputs)
     cdef const Output* following
     cdef Output* outputs = <Output*>take(kept, taps.outputs * sizeof(Output))
     cdef char* weights = <char*>take(kept, taps.outputs * pitch)
-    if outputs == NULL or weights == NULL:
+    if outputs == NULL or weights == NULL or forms == NULL:
         return NO_MEMORY
+    find_forms(each, taps, byte_weights, forms)
     for i in range(taps.outputs - 1, -1, -1):
-        form = form_of(each, taps.weights + i * taps.columns, taps.count[i], byte_weights)
         following = outputs + i + 1 if i + 1 < taps.outputs else NULL
-        outputs[i] = describe_output(each, taps.first[i], taps.count[i], form, following)
+        outputs[i] = describe_output(each, taps.first[i], taps.count[i], <Form>forms[i], following)
     if each.work == I32:
         memset(weights, 0, taps.outputs * pitch)
     for i in range(1, taps.outputs + 1):
@@ -136,20 +120,15 @@ cdef void call_blend(const Blend* blend) noexcept nogil:
         blend_floats(blend)
 
 
-cdef inline Py_ssize_t far_enough(Py_ssize_t run_bytes, Py_ssize_t step, double rows, Py_ssize_t along) noexcept nogil:
-    """So far along a long run, or else at the same place some rows on, so that memory has time to answer."""
-    return along if run_bytes >= LONG_RUN_BYTES else step * <Py_ssize_t>max(rows, LONG_RUN_BYTES // run_bytes + 1.0)
-
-
 cdef void choose_prefetch(const Schedule* schedule, const Step* step, Blend* blend) noexcept nogil:
-    """This gains 10 to 30% on arrays that no cache holds."""
-    cdef const Sampling* s = step.arithmetic.sampling
+    cdef double twins = 2 * step.arithmetic.sampling.step + 1
     if step.index == 0 and prefetches_source(schedule):
-        blend.source_ahead = far_enough(
-            blend.run * size_of(blend.source), blend.source_step, 2 * s.step + 1, 512 if s.widest <= HELD_TAPS else 0
-        )
+        blend.source_ahead = rows_ahead(blend.run * size_of(blend.source), twins) * blend.source_step
+    if step.arithmetic.sampling.widest > HELD_TAPS and not blend.source_ahead:
+        # The hardware cannot follow so many rows, and this makes a strong shrink up to twice as fast.
+        blend.source_ahead = 128 if blend.work == I32 else 256
     if step.index == schedule.count - 1 and prefetches_target(schedule):
-        blend.target_ahead = far_enough(blend.run * size_of(blend.target), blend.target_step, 2, 512)
+        blend.target_ahead = rows_ahead(blend.run * size_of(blend.target), 2) * blend.target_step or 512
 
 
 cdef void blend_box(Tile* tile, const Step* step, Blend* blend, const View* source, const View* target) noexcept nogil:

@@ -2,6 +2,7 @@ from libc.math cimport ceil
 
 from fastresize._engine.blocks cimport run_picks
 from fastresize._engine.buffers cimport dense_side
+from fastresize._engine.choices cimport FREE
 from fastresize._engine.flow cimport open_input
 from fastresize._engine.recipe cimport FLOATING, ROUNDED_PRODUCTS, Pass
 from fastresize._engine.step cimport Box, Cost, Schedule, Segment, Step, Tile, View
@@ -15,10 +16,17 @@ cdef inline bint is_linear(const Pass* each) noexcept nogil:
     return each.sampling.widest == 2 and each.sampling.gain == 1
 
 
+cdef bint may_fuse(const Problem* problem, const Recipe* recipe) noexcept nogil:
+    cdef const Pass* first = recipe.passes
+    return recipe.count >= 2 and first.dim == problem.row and is_linear(first) and is_linear(first + 1)
+
+
 cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
     cdef const Step* pick = schedule.steps
     cdef const Pass* each = step.arithmetic
-    if schedule.count != 1 or pick.owner != pick_owner() or not is_linear(pick.arithmetic) or not is_linear(each):
+    if schedule.count != 1 or pick.owner != pick_owner():
+        return False
+    if each.sampling.step < 0.9 and schedule.choices.row_step == FREE:  # it would pick each row many times
         return False
     step.row_group = 2
     if each.arithmetic == ROUNDED_PRODUCTS:

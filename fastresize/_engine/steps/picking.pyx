@@ -12,10 +12,10 @@ from fastresize._engine.recipe cimport ANCHORING, Pass
 from fastresize._engine.sampling cimport inner_peak, most_samples
 from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Side, Spans
 from fastresize._engine.steps.blending cimport has_byte_weights, shift_of
-from fastresize._engine.taps cimport Taps, form_of, write_terms
+from fastresize._engine.taps cimport Taps, find_forms, write_terms
 from fastresize._kernels.kinds cimport BF16, F32, I8, I16, I32, U8, U16, WORD, Kind, size_of
 from fastresize._kernels.pick cimport DOUBLES, INTEGERS, LOOSE_SINGLES, PAIRS, SINGLES, Blocks, Lane
-from fastresize._kernels.weights cimport COARSE_BYTES, FLOATS, WORDS, Form, count_terms
+from fastresize._kernels.weights cimport FLOATS, Form, count_terms
 
 cdef enum:
     MOST_TAPS = 256  # beyond this its table, with a weight for every lane, is far too large to pay
@@ -120,22 +120,12 @@ cdef Needs needs(const Schedule* schedule, const Step* step, const Py_ssize_t* e
     return needs_of_picks(schedule, step, held + step.arithmetic.sampling.max_taps + 1)
 
 
-cdef Form common_form(const Step* step, const Taps* taps) noexcept nogil:
-    cdef Form form = COARSE_BYTES if step.spans.byte_weights else WORDS
-    cdef Py_ssize_t i
-    if step.arithmetic.work != I32:
-        return FLOATS  # the kernel skips zeros by itself
-    for i in range(taps.outputs):
-        form = max(
-            form, form_of(step.arithmetic, taps.weights + i * taps.columns, taps.count[i], step.spans.byte_weights)
-        )
-    return form
-
-
 cdef int tabulate(
     const Schedule* schedule, const Step* step, Segment* segment, const Taps* taps, Arena* kept, Arena* temporary
 ) noexcept nogil:
-    cdef Form form = common_form(step, taps)
+    cdef Form form = FLOATS  # the kernel skips zeros by itself
+    if step.arithmetic.work == I32:
+        form = find_forms(step.arithmetic, taps, step.spans.byte_weights, NULL)
     cdef Py_ssize_t most = max(taps.most, min(step.arithmetic.sampling.widest, 2))  # a fused blend counts on two
     cdef int channel, channels = <int>schedule.problem.channels, count = <int>count_terms(form, most)
     cdef Py_ssize_t i, pitch = count * size_of(step.arithmetic.work)

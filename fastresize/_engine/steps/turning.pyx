@@ -30,8 +30,8 @@ cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
     step.reads = dense_side(schedule.problem, step.arithmetic.source)
     step.writes = dense_side(schedule.problem, step.arithmetic.target)
     step.row_group = least_rows(schedule, step)
-    if schedule.problem.channels == 1 and size_of(step.reads.kind) > 1:  # a run of one vector is mostly overhead
-        step.row_group *= 2
+    # A blend is mostly overhead on fewer vectors than it sums at once.
+    step.row_group *= max(min(size_of(step.reads.kind), 4) // <int>schedule.problem.channels, 1)
     return step.arithmetic.sampling.max_taps * step.reads.strides.pixel * step.row_group <= MOST_COLUMN_BYTES
 
 

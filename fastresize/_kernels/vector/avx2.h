@@ -64,6 +64,11 @@ PRIMITIVE span v_span(const char *p, const int32_t *offsets, int wide) {
     if (wide) s.high = load_halves(p + offsets[0] + 16, p + offsets[1] + 16);
     return s;
 }
+PRIMITIVE span v_shared_span(const char *p) {
+    span s;
+    s.low = s.high = _mm256_broadcastsi128_si256(load_unit(p, 16));
+    return s;
+}
 PRIMITIVE vec v_shuffle(vec v, vec index) { return _mm256_shuffle_epi8(v, index); }
 PRIMITIVE vec v_pick_bytes(span s, vec index, int wide) {
     if (!wide) return v_shuffle(s.low, index);

@@ -33,5 +33,9 @@
 #endif
 
 #if GROUPS == 1
+PRIMITIVE span v_shared_span(const char *p) {
+    int32_t none = 0;
+    return v_span(p, &none, 0);
+}
 PRIMITIVE void v_store_groups(char *p, ptrdiff_t apart, vec v, int bytes) { v_store_low(p, v, bytes); }
 #endif
