@@ -16,6 +16,7 @@ from ._types import Array, DType, Ratio
 CROP = "tf_crop_and_resize"
 _NEAREST_IN_PILLOW = frozenset(("1", "P"))
 _UNBLENDABLE_IMAGE_MODES = _NEAREST_IN_PILLOW | {"PA", "LAB"}  # NumPy sees LAB's signed bands as unsigned
+_SCRAMBLED_BY_PILLOW = frozenset(("I;16B", "I;16N"))
 _ALPHA_IMAGE_MODES = frozenset(("RGBA", "LA"))
 _PILLOWS = ("pillow", "pillow12")
 _LIBRARY_DEFAULT_MODES = dict.fromkeys(_PILLOWS, "cubic") | {"opencv": "linear"}
@@ -241,6 +242,11 @@ def implied_by_images(options: Options, image_modes: set[str]) -> dict[str, Any]
         raise ValueError(
             f"x holds an image of mode {min(unblendable)!r}, whose values cannot be blended; pass mode='nearest', "
             "or convert it first, such as with image.convert('RGB')"
+        )
+    if options.like in _PILLOWS and (scrambled := image_modes & _SCRAMBLED_BY_PILLOW):
+        raise ValueError(
+            f"like={options.like!r} has no sound result for mode {min(scrambled)!r}, whose bytes Pillow blends in the "
+            "wrong order; convert it with np.asarray(image) to get the result for mode 'I;16'"
         )
     if options.alpha_axis is not None or not image_modes & _ALPHA_IMAGE_MODES:
         return {}

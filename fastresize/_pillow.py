@@ -1,14 +1,19 @@
 """Reads PIL images. `np.asarray` would take longer than Pillow's own resize, so this shares their memory instead."""
 
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ._arrow import view_values
+from ._engine import Geometry
 from ._types import Array, DType
 
 _COPIED_STRIP_BYTES = 256 << 10  # stays in cache between Pillow's copy and ours
+_LEAST_STRIP_BYTES = 4 << 20  # each is planned by itself
+_MOST_STRIP_BYTES = 12 << 20  # within one of Pillow's blocks
+_REACHES_IN_STRIP = 8  # neighbouring strips share about one output's reach
 _BYTE = np.dtype(np.uint8)
 # The modes that lie in memory as `np.asarray` shows them. A pixel of several bands takes four bytes.
 _DTYPES: dict[str, DType] = {
@@ -34,7 +39,7 @@ def is_image(value: Any) -> bool:
     return isinstance(value, getattr(sys.modules.get("PIL.Image"), "Image", ()))
 
 
-def can_export(image: Any) -> bool:
+def _can_export(image: Any) -> bool:
     """Whether small crops of the image can be viewed. It loads the image, which may change its mode and size."""
     image.load()
     if not hasattr(image, "__arrow_c_array__") or 0 in image.size:  # from Pillow 11.2
@@ -44,7 +49,7 @@ def can_export(image: Any) -> bool:
 
 
 def _memory(image: Any) -> "Array | None":
-    """The padded pixels of an image that `can_export`, or None if they are not one block, as above 16 MB."""
+    """The padded pixels of an image that `_can_export`, or None if they are not one block, as above 16 MB."""
     if image.readonly and int(sys.modules["PIL"].__version__.partition(".")[0]) < 13:
         return None  # it maps a file or a buffer, whose export would crash
     try:
@@ -58,24 +63,24 @@ def _padded_shape(image: Any) -> tuple[int, ...]:
     return (image.height, image.width, 4) if image.mode in _BANDS else (image.height, image.width)
 
 
-def is_scattered(image: Any) -> bool:
-    """Whether the image is too large to view whole, but crops of it can be."""
-    return can_export(image) and not image.readonly and _memory(image) is None
+def is_scattered(x: Any) -> bool:
+    """Whether x is an image that owns its memory, in too many blocks to view whole."""
+    return is_image(x) and _can_export(x) and not x.readonly and _memory(x) is None
 
 
 def stand_in(image: Any) -> Array:
-    """An array with the shape and dtype of an image that `can_export`, and no memory to speak of."""
+    """An array with the shape and dtype of an image that `_can_export`, and no memory to speak of."""
     bands = (len(image.getbands()),) if image.mode in _BANDS else ()
     return np.broadcast_to(np.zeros((), _DTYPES.get(image.mode, _BYTE)), (image.height, image.width, *bands))
 
 
-def row_bytes(image: Any, width: int) -> int:
+def _row_bytes(image: Any, width: int) -> int:
     return width * (_DTYPES[image.mode].itemsize if image.mode in _DTYPES else 4)
 
 
 def pixels(image: Any) -> Array:
     """What `np.asarray` gives, without a copy if possible."""
-    if not can_export(image):
+    if not _can_export(image):
         return np.asarray(image)
     memory = _memory(image)
     if memory is None and (memory := _copied(image)) is None:
@@ -86,10 +91,39 @@ def pixels(image: Any) -> Array:
 def _copied(image: Any) -> "Array | None":
     width, height = image.size
     whole = np.empty(_padded_shape(image), _DTYPES.get(image.mode, _BYTE))
-    rows = max(1, _COPIED_STRIP_BYTES // row_bytes(image, width))
+    rows = max(1, _COPIED_STRIP_BYTES // _row_bytes(image, width))
     for top in range(0, height, rows):
         strip = _memory(image.crop((0, top, width, min(top + rows, height))))
         if strip is None:
             return None
         whole[top : top + rows] = strip
     return whole
+
+
+def _outputs_in_strip(image: Any, whole: Geometry) -> int:
+    (rows, columns, *_), inside = whole.input_window, whole.inside[0]
+    if rows.start == rows.stop:
+        return max(1, whole.shape[0])
+    middle = whole.window[0].start + (inside.start + inside.stop) // 2
+    one = whole.for_window((slice(middle, middle + 1), *whole.window[1:])).input_window[0]
+    reach, size = one.stop - one.start, _row_bytes(image, columns.stop - columns.start)
+    held = min(max(_LEAST_STRIP_BYTES // size, _REACHES_IN_STRIP * reach), _MOST_STRIP_BYTES // size)
+    # If even the largest strips would mostly overlap, it is quicker to copy the input once.
+    share = (held - reach) / (rows.stop - rows.start) if held >= 2 * reach else 1
+    return max(1, int(share * (inside.stop - inside.start)))
+
+
+def strips(image: Any, whole: Geometry) -> Iterator[tuple[Geometry, Array, slice]]:
+    """For each run of the result's rows: its geometry, a copy of the pixels that it needs, and those rows."""
+    # A Plan may be given only its input window.
+    top, left = (0, 0) if whole.input_shape[:2] == image.size[::-1] else (part.start for part in whole.input_window[:2])
+    first, outputs = whole.window[0].start, _outputs_in_strip(image, whole)
+    for start in range(0, whole.shape[0], outputs):
+        stop = min(start + outputs, whole.shape[0])
+        geometry = whole.for_window((slice(first + start, first + stop), *whole.window[1:]))
+        rows, columns, *_ = geometry.input_window
+        if rows.start == rows.stop:
+            yield geometry, stand_in(image), slice(start, stop)
+        else:
+            corners = (columns.start - left, rows.start - top, columns.stop - left, rows.stop - top)
+            yield geometry, pixels(image.crop(corners)), slice(start, stop)

@@ -63,7 +63,9 @@ cdef class Resizer:
     cdef Geometry geometry_of(self, cnp.ndarray x, const Measures* measures)
     cdef object fill_for(self, Checked checked)
     cdef Checked check(self, cnp.ndarray x, cnp.ndarray out, const Measures* measures)
+    cdef Checked check_against(self, Geometry geometry, cnp.ndarray x, cnp.ndarray out)
     cdef cnp.ndarray run(self, cnp.ndarray x, cnp.ndarray out, given_out, const Measures* measures)
+    cdef object resize_in_strips(self, image, out, const Measures* measures)
     cdef object resize(self, given, out, const Measures* measures)
 
 

@@ -16,6 +16,7 @@ import numpy as np
 
 from fastresize._interop import as_array, image_modes, mark_written, returned_like
 from fastresize._options import for_images
+from fastresize._pillow import is_scattered, stand_in, strips
 from fastresize._tasks import Framed, Margins, Take, bind_dtypes, extrapolated
 
 cnp.import_array()
@@ -195,8 +196,11 @@ cdef class Resizer:
         return fill
 
     cdef Checked check(self, cnp.ndarray x, cnp.ndarray out, const Measures* measures):
+        return self.check_against(self.geometry_of(x, measures), x, out)
+
+    cdef Checked check_against(self, Geometry geometry, cnp.ndarray x, cnp.ndarray out):
         cdef Checked checked = Checked.__new__(Checked)
-        checked.geometry, checked.threads = self.geometry_of(x, measures), self.threads
+        checked.geometry, checked.threads = geometry, self.threads
         if out is not None:
             check_out(out, checked.geometry)
         checked.binding = self.bind(x, out)
@@ -229,10 +233,21 @@ cdef class Resizer:
             mark_written(given_out)  # first, since Ctrl-C may leave it partly written
         return (<Job>task).run(x, out) if type(task) is Job else task(x, out)
 
+    cdef object resize_in_strips(self, image, out, const Measures* measures):
+        cdef Checked whole = self.check(stand_in(image), None if out is None else view_out(out), measures)
+        mark_written(out)
+        for geometry, x, rows in strips(image, whole.geometry):
+            target = whole.out[rows]
+            self.check_against(geometry, x, target).task()(x, target)
+            x = None  # so that the next strip takes its memory
+        return returned_like(image, whole.out) if out is None else out
+
     cdef object resize(self, given, out, const Measures* measures):
         cdef cnp.ndarray x
         if type(given) is cnp.ndarray:
             x = <cnp.ndarray>given
+        elif is_scattered(given):
+            return self.for_input(given).resize_in_strips(given, out, measures)
         else:
             x, self = as_array("x", given), self.for_input(given)
         if out is None:

@@ -28,6 +28,8 @@ cdef class Geometry:
     # Colours times alpha are then bytes too.
     cdef readonly bint rounds_between
 
+    cdef Request request
+    cdef cnp.dtype dtype
     cdef Factor* factors
     cdef int* slots  # as Request.match fills them
     cdef list big_lines  # what EXACT_BIG lines point to

@@ -397,7 +397,7 @@ cdef class Geometry:
         self.windows = <Window*>(self.axes + rank)
         self.factors = <Factor*>(self.windows + rank)
         self.slots = <int*>(self.factors + rank)
-        self.rank, self.input_shape = rank, input_shape
+        self.rank, self.input_shape, self.request, self.dtype = rank, input_shape, request, dtype
         request.match(input_shape, self.slots)
         for axis in range(rank):
             self.axes[axis].length = input_shape[axis]
@@ -443,6 +443,12 @@ cdef class Geometry:
             if self.axes[axis].outputs == 0:
                 return (slice(0, 0),) * self.rank
         return tuple([slice(self.axes[axis].input_start, self.axes[axis].input_stop) for axis in range(self.rank)])
+
+    def for_window(self, tuple window not None):
+        """The geometry of another window, for an input in C order."""
+        cdef Request request = self.request.for_item(NULL, NULL, False)
+        request.window = window
+        return Geometry(self.input_shape, request, self.dtype)
 
     def taps(self, int axis):
         """Indices and weights, a row for each output inside. Short rows repeat their last index with weight zero."""
