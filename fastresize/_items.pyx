@@ -9,7 +9,7 @@ from fastresize._engine.batch cimport Batch
 from fastresize._engine.job cimport current_settings, operands_of
 from fastresize._engine.problem cimport Operands
 from fastresize._keys cimport Key
-from fastresize._measures cimport Measures, read_measures
+from fastresize._measures cimport Measures, read_rows, row
 from fastresize._overlap cimport OUT_MEETS_INPUT, OUT_MEETS_OUT, Footprints, check_no_overlap
 from fastresize._runner cimport Checked, Resizer, find_resizer, keep_resizer, returned, view_out
 
@@ -24,10 +24,6 @@ cnp.import_array()
 cdef enum:
     ROUND_ITEMS = 4096  # each holds a kilobyte or two until its round ends
     ROUND_BYTES = 256 << 20  # of the inputs that may have been copied to be viewed, and of means and scales
-
-
-cdef inline object row(rows, Py_ssize_t index):
-    return rows[index if len(rows) > 1 else 0]
 
 
 @cython.final
@@ -51,11 +47,11 @@ cdef class Items:
         self.key = (tuple(options), *options.values())
 
     cdef int choose_resizer(self, Measures* measures, Py_ssize_t index) except -1:
-        sizes, box = row(self.sizes, index), row(self.boxes, index)
-        read_measures(measures, sizes, box)
-        if self.resizer is not None and (measures.size_count, measures.box_count) == (self.size_count, self.box_count):
+        read_rows(measures, self.sizes, self.boxes, index)
+        if self.resizer is not None and measures.size_count == self.size_count and measures.box_count == self.box_count:
             if (measures.size_count or len(self.sizes) == 1) and (measures.box_count or len(self.boxes) == 1):
                 return 0
+        sizes, box = row(self.sizes, index), row(self.boxes, index)
         self.resizer = find_resizer(measures, sizes, box, self.key)
         if self.resizer is None:
             options = parse_strictly(DEFAULTS | self.options | {"sizes": sizes, "box": box})

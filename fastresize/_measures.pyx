@@ -1,7 +1,7 @@
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.math cimport fabs, floor
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from fastresize._keys cimport append_options, append_word
 
@@ -11,68 +11,112 @@ cnp.import_array()
 
 cdef type Float32 = np.float32, Integer = np.integer, Timedelta = np.timedelta64
 
-cdef enum:  # the precisions that a box's fractions have
-    SINGLE = 1
-    DOUBLE = 2
+cdef enum:
+    MOST_NUMBERS = 2 * MAX_AXES
+
+cdef enum:  # what there is among some numbers
+    FLOATS = 1
+    SINGLE_FRACTIONS = 2
+    DOUBLE_FRACTIONS = 4
+    UNUSUAL = 8
+
+cdef struct Numbers:
+    int count
+    int found
+    double values[MOST_NUMBERS]
 
 
-cdef tuple numbers_in(given):
-    """Empty if they are in an unusual container. Those of an array become Python's."""
-    if type(given) is tuple:
-        return given
-    if type(given) is cnp.ndarray:
-        if cnp.PyArray_ISINTEGER(given) or cnp.PyArray_TYPE(given) in (cnp.NPY_FLOAT, cnp.NPY_DOUBLE):
-            if (<cnp.ndarray>given).ndim == 1 and cnp.PyArray_SIZE(given) <= 2 * MAX_AXES:
-                return tuple(cnp.PyArray_ToList(given))
-        return ()
-    if isinstance(given, (list, tuple)):
-        return tuple(given)
-    return (given,) if is_integer(given) else ()
+cdef inline void add_integer(Numbers* numbers, double value) noexcept:
+    numbers.found |= 0 if fabs(value) < 2.0**53 else UNUSUAL
+    numbers.values[numbers.count] = value
+    numbers.count += 1
 
 
-cdef inline bint is_integer(value) noexcept:
-    return type(value) is int or (isinstance(value, Integer) and not isinstance(value, Timedelta))
+cdef inline void add_float(Numbers* numbers, double value, int fractions) noexcept:
+    numbers.found |= FLOATS | (0 if value == floor(value) else fractions)
+    add_integer(numbers, value)
 
 
-cdef int read_sizes(Measures* measures, tuple values) except -1:
-    cdef Py_ssize_t at, count = len(values)
+cdef int add_value(Numbers* numbers, value) except -1:
     cdef int overflow
-    for at in range(count):
-        value = values[at]
-        if at == MAX_AXES or not is_integer(value):
-            return 0
-        measures.sizes[at] = PyLong_AsLongLongAndOverflow(value, &overflow)
-        if measures.sizes[at] < 0:  # as it is after an overflow
-            return 0
-    return count
+    if type(value) is int or (isinstance(value, Integer) and not isinstance(value, Timedelta)):
+        add_integer(numbers, PyLong_AsLongLongAndOverflow(value, &overflow))
+        numbers.found |= UNUSUAL if overflow else 0
+    elif isinstance(value, float) or type(value) is Float32:
+        add_float(numbers, value, SINGLE_FRACTIONS if type(value) is Float32 else DOUBLE_FRACTIONS)
+    else:
+        numbers.found |= UNUSUAL
+    return 0
 
 
-cdef int read_box(Measures* measures, tuple values, bint all_float32) except -1:
-    cdef Py_ssize_t at, count = len(values)
-    cdef int overflow = 0, precisions = 0
-    for at in range(count):
-        value = values[at]
-        if at == 2 * MAX_AXES:
-            return 0
-        if isinstance(value, float) or type(value) is Float32:
-            measures.box[at] = value
-        elif is_integer(value):
-            measures.box[at] = PyLong_AsLongLongAndOverflow(value, &overflow)
-        else:
-            return 0
-        if overflow or not fabs(measures.box[at]) < 2.0**53:
-            return 0
-        if measures.box[at] != floor(measures.box[at]):
-            precisions |= SINGLE if all_float32 or type(value) is Float32 else DOUBLE
-    measures.is_float32 = precisions == SINGLE
-    return 0 if precisions == SINGLE | DOUBLE else count
+cdef int add_last_axis(Numbers* numbers, cnp.ndarray array, char* data) except -1:
+    cdef int at, last = array.ndim - 1, kind = cnp.PyArray_TYPE(array) if cnp.PyArray_ISBEHAVED_RO(array) else -1
+    cdef char* item
+    if array.shape[last] > MOST_NUMBERS or (kind < 0 and not cnp.PyArray_ISINTEGER(array)):
+        return 0
+    for at in range(array.shape[last]):
+        item = data + at * array.strides[last]
+        if kind == cnp.NPY_FLOAT:
+            add_float(numbers, (<float*>item)[0], SINGLE_FRACTIONS)
+        elif kind == cnp.NPY_DOUBLE:
+            add_float(numbers, (<double*>item)[0], DOUBLE_FRACTIONS)
+        elif kind == cnp.NPY_INT64:
+            add_integer(numbers, (<int64_t*>item)[0])
+        elif cnp.PyArray_ISINTEGER(array):
+            add_value(numbers, cnp.PyArray_GETITEM(array, item))
+    return 0
+
+
+cdef int read_numbers(Numbers* numbers, given) except -1:
+    cdef tuple values
+    numbers.count = numbers.found = 0
+    if given is None:
+        return 0
+    if type(given) is cnp.ndarray:
+        return add_last_axis(numbers, given, (<cnp.ndarray>given).data) if (<cnp.ndarray>given).ndim == 1 else 0
+    if not isinstance(given, (tuple, list)):
+        return add_value(numbers, given)
+    values = tuple(given)
+    if len(values) <= MOST_NUMBERS:
+        for value in values:
+            add_value(numbers, value)
+    return 0
+
+
+cdef int read_row(Numbers* numbers, rows, Py_ssize_t index) except -1:
+    """Making a view of an array's row would cost more than reading it."""
+    if type(rows) is not cnp.ndarray or (<cnp.ndarray>rows).ndim != 2 or index >= (<cnp.ndarray>rows).shape[0]:
+        return read_numbers(numbers, row(rows, index))
+    numbers.count = numbers.found = 0
+    return add_last_axis(numbers, rows, (<cnp.ndarray>rows).data + index * (<cnp.ndarray>rows).strides[0])
+
+
+cdef void set_measures(Measures* measures, const Numbers* sizes, const Numbers* box) noexcept:
+    cdef int at, fractions = box.found & (SINGLE_FRACTIONS | DOUBLE_FRACTIONS)
+    measures.size_count = 0 if sizes.found or sizes.count > MAX_AXES else sizes.count
+    for at in range(measures.size_count):
+        measures.sizes[at] = <Py_ssize_t>sizes.values[at]
+        if sizes.values[at] < 0:
+            measures.size_count = 0
+    measures.box_count = 0 if box.found & UNUSUAL or fractions == SINGLE_FRACTIONS | DOUBLE_FRACTIONS else box.count
+    measures.is_float32 = fractions == SINGLE_FRACTIONS
+    for at in range(measures.box_count):
+        measures.box[at] = box.values[at]
 
 
 cdef int read_measures(Measures* measures, sizes, box) except -1:
-    measures.size_count = 0 if sizes is None else read_sizes(measures, numbers_in(sizes))
-    measures.box_count = 0 if box is None else read_box(
-        measures, numbers_in(box), type(box) is cnp.ndarray and cnp.PyArray_TYPE(box) == cnp.NPY_FLOAT
-    )
+    cdef Numbers of_sizes, of_box
+    read_numbers(&of_sizes, sizes)
+    read_numbers(&of_box, box)
+    set_measures(measures, &of_sizes, &of_box)
+    return 0
+
+
+cdef int read_rows(Measures* measures, sizes, boxes, Py_ssize_t index) except -1:
+    cdef Numbers of_sizes, of_box
+    read_row(&of_sizes, sizes, index)
+    read_row(&of_box, boxes, index)
+    set_measures(measures, &of_sizes, &of_box)
     return 0
 
 
