@@ -1,15 +1,16 @@
 import inspect
 from typing import Any
 
+from ._calls import remembering_options
 from ._defaults import CUBIC_COEFF_A, HALF_PIXEL, NEAREST, OFF, ROUND_PREFER_FLOOR
-from ._dtypes import parse_dtype
 from ._engine import Geometry
 from ._numbers import parse_shape
 from ._options import parse_options, parse_strictly
-from ._runner import resize_anew, resize_as_before
+from ._runner import Resizer
 from ._types import Integers, Item, Numbers, Window
 
 
+@remembering_options
 def resize(
     x: Any,
     sizes: "Integers | None" = None,
@@ -65,16 +66,7 @@ def resize(
     Returns:
         `out`, or a new array with the memory order of x. A tensor gives a tensor.
     """
-    if dtype is not None:
-        dtype = parse_dtype("dtype", dtype)
-    key = (
-        scales, axes, roi, mode, coordinate_transformation_mode, nearest_mode, cubic_coeff_a, exclude_outside,
-        extrapolation_value, antialias, keep_aspect_ratio_policy, window, dtype, mean, std, like, threads, alpha_axis,
-    )  # fmt: skip
-    result = resize_as_before(x, out, sizes, box, key)
-    if result is None:  # naming the arguments costs as much as a small resize, so it waits until here
-        result = resize_anew(parse_strictly(locals()), x, out, sizes, box, key)
-    return result
+    return Resizer(parse_strictly(locals()))(x, out)
 
 
 DEFAULTS = {

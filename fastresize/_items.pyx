@@ -5,19 +5,19 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from libc.string cimport memcmp, memcpy
 
+from fastresize._calls cimport resizer_for
 from fastresize._engine.batch cimport Batch
 from fastresize._engine.job cimport current_settings, operands_of
 from fastresize._engine.problem cimport Operands
 from fastresize._keys cimport Key
 from fastresize._measures cimport Measures, read_rows, row
 from fastresize._overlap cimport OUT_MEETS_INPUT, OUT_MEETS_OUT, Footprints, check_no_overlap
-from fastresize._runner cimport Checked, Resizer, find_resizer, keep_resizer, returned, view_out
+from fastresize._runner cimport Checked, Resizer, returned, view_out
 
 import numpy as np
 
 from fastresize._api import DEFAULTS
 from fastresize._interop import as_array, mark_written
-from fastresize._options import parse_strictly
 
 cnp.import_array()
 
@@ -32,7 +32,6 @@ cdef class Items:
 
     cdef object images, sizes, boxes
     cdef dict options
-    cdef tuple key
     cdef Resizer resizer  # for the last item's counts of measures, before its image was considered
     cdef int size_count, box_count
     cdef object given  # the last image, and its view
@@ -44,18 +43,14 @@ cdef class Items:
 
     def __cinit__(self, images, sizes, boxes, dict options):
         self.images, self.sizes, self.boxes, self.options = images, sizes, boxes, options
-        self.key = (tuple(options), *options.values())
 
     cdef int choose_resizer(self, Measures* measures, Py_ssize_t index) except -1:
         read_rows(measures, self.sizes, self.boxes, index)
-        if self.resizer is not None and measures.size_count == self.size_count and measures.box_count == self.box_count:
+        cdef bint same_counts = measures.size_count == self.size_count and measures.box_count == self.box_count
+        if self.resizer is not None and same_counts:
             if (measures.size_count or len(self.sizes) == 1) and (measures.box_count or len(self.boxes) == 1):
                 return 0
-        sizes, box = row(self.sizes, index), row(self.boxes, index)
-        self.resizer = find_resizer(measures, sizes, box, self.key)
-        if self.resizer is None:
-            options = parse_strictly(DEFAULTS | self.options | {"sizes": sizes, "box": box})
-            self.resizer = keep_resizer(options, measures, sizes, box, self.key)
+        self.resizer = resizer_for(measures, row(self.sizes, index), row(self.boxes, index), self.options, DEFAULTS)
         self.size_count, self.box_count, self.adapted = measures.size_count, measures.box_count, None
         return 0
 

@@ -23,7 +23,8 @@ cdef inline bint append_word(Key* key, uint64_t word) noexcept:
 
 # Each appends words that are equal only for the same arguments, and that show where they end.
 cdef bint append_bytes(Key* key, char tag, const void* data, Py_ssize_t size) noexcept
-cdef bint append_options(Key* key, tuple values) except -1
+cdef bint append_option(Key* key, value) except -1
+cdef bint append_named(Key* key, dict options) except -1  # which no other thread may have
 cdef bint append_dtype(Key* key, cnp.dtype dtype) except -1
 cdef bint append_layout(Key* key, cnp.ndarray array) noexcept  # its shape and strides
 

@@ -1,3 +1,4 @@
+from cpython.dict cimport PyDict_Next
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.ref cimport PyObject
 from cpython.tuple cimport PyTuple_GetItem
@@ -116,11 +117,15 @@ cdef bint append_value(Key* key, value, int depth) except -1:
     return isinstance(value, cnp.dtype) and append_dtype(key, value)
 
 
-cdef bint append_options(Key* key, tuple values) except -1:
-    cdef Py_ssize_t at, count = len(values)
+cdef bint append_option(Key* key, value) except -1:
+    return append_value(key, value, 0)
+
+
+cdef bint append_named(Key* key, dict options) except -1:
+    cdef Py_ssize_t position = 0
+    cdef PyObject* name
     cdef PyObject* value
-    for at in range(count):
-        value = PyTuple_GetItem(values, at)
-        if value != <PyObject*>None and not (append_tag(key, c"@", at) and append_value(key, <object>value, 0)):
+    while PyDict_Next(options, &position, &name, &value):
+        if not (append_value(key, <object>name, 0) and append_value(key, <object>value, 0)):
             return False
-    return append_tag(key, c";", count)
+    return append_tag(key, c";", 0)

@@ -4,7 +4,6 @@ from typing import Any
 import numpy as np
 
 from ._api import DEFAULTS
-from ._dtypes import parse_dtype
 from ._interop import as_array
 from ._items import resize_items
 from ._options import parse_strictly
@@ -55,8 +54,6 @@ def resize_many(images: Any, sizes: Any = None, *, boxes: Any = None, out: Any =
     """
     if unknown := options.keys() - DEFAULTS.keys():
         raise TypeError(f"resize_many has no option {min(unknown)!r}; it takes boxes, out, {', '.join(DEFAULTS)}")
-    if options.get("dtype") is not None:
-        options["dtype"] = parse_dtype("dtype", options["dtype"])
     box = options.pop("box", None)
     if box is not None and boxes is not None:
         raise ValueError("box conflicts with boxes; pass one box for all the items, or a row of boxes for each")

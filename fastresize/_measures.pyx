@@ -3,7 +3,7 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.math cimport fabs, floor
 from libc.stdint cimport int64_t, uint64_t
 
-from fastresize._keys cimport append_options, append_word
+from fastresize._keys cimport append_option, append_word
 
 import numpy as np
 
@@ -124,7 +124,7 @@ cdef bint append_counts(Key* key, const Measures* measures, sizes, box) except -
     sizes, box = None if measures.size_count else sizes, None if measures.box_count else box
     cdef bint all_read = sizes is None and box is None
     return append_word(key, measures.size_count << 16 | measures.box_count << 1 | all_read) and (
-        all_read or append_options(key, (sizes, box))
+        all_read or append_option(key, (sizes, box))
     )
 
 

@@ -1,4 +1,4 @@
-# The path that every call takes: find the options' Resizer, view the arrays, find or make their task, and run it.
+# The path that every call takes once it has its Resizer: view the arrays, find or make their task, and run it.
 #
 # Each thing is worked out where it is first known, and cached there:
 #
@@ -16,6 +16,10 @@ from fastresize._engine.job cimport Formats
 from fastresize._engine.request cimport Request
 from fastresize._keys cimport Key
 from fastresize._measures cimport Measures
+
+cdef enum:  # the first word of a key; from 2 on it stands for a Resizer, with or without `out`
+    RESIZER = 0
+    FILL = 1
 
 
 @cython.final
@@ -44,7 +48,7 @@ cdef class Checked:
     cdef object task(self)
 
 
-# Its options never change. Its methods take Measures with the counts that it was found or kept for.
+# Its options never change. Its methods take Measures with the counts that it was made for.
 @cython.final
 cdef class Resizer:
     cdef readonly object options
@@ -68,10 +72,6 @@ cdef class Resizer:
     cdef object resize_in_strips(self, image, out, const Measures* measures)
     cdef object resize(self, given, out, const Measures* measures)
 
-
-# `others` has the values of the other options. The first gives None unless the second has been called for them.
-cdef Resizer find_resizer(const Measures* measures, sizes, box, tuple others)
-cdef Resizer keep_resizer(options, const Measures* measures, sizes, box, tuple others)
 
 cdef cnp.ndarray view_out(out)  # raises unless it is writable
 cdef object returned(given, cnp.ndarray result)  # as the kind of array that was given

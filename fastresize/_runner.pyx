@@ -6,8 +6,8 @@ from fastresize._engine.geometry cimport item_geometry
 from fastresize._engine.job cimport Job, allocate, new_job
 from fastresize._engine.problem cimport Format
 from fastresize._engine.request cimport MAX_AXES
-from fastresize._keys cimport append_bytes, append_dtype, append_layout, append_options, append_word, is_plain
-from fastresize._measures cimport append_counts, append_measures, read_measures
+from fastresize._keys cimport append_bytes, append_dtype, append_layout, append_word, is_plain
+from fastresize._measures cimport append_measures, read_measures
 from fastresize._overlap cimport check_no_overlap, extent_of, meet
 
 from itertools import count
@@ -20,10 +20,6 @@ from fastresize._pillow import is_scattered, stand_in, strips
 from fastresize._tasks import Framed, Margins, Take, bind_dtypes, extrapolated
 
 cnp.import_array()
-
-cdef enum:  # the first word of a key; from 2 on it stands for a Resizer, with or without `out`
-    RESIZER = 0
-    FILL = 1
 
 cdef enum:
     MOST_THREADS = 1 << 30
@@ -254,36 +250,3 @@ cdef class Resizer:
             return returned(given, self.run(x, None, None, measures))
         self.run(x, view_out(out), out, measures)
         return out
-
-
-cdef bint resizer_key(Key* key, const Measures* measures, sizes, box, tuple others) except -1:
-    key.size = 0
-    return append_word(key, RESIZER) and append_counts(key, measures, sizes, box) and append_options(key, others)
-
-
-cdef Resizer find_resizer(const Measures* measures, sizes, box, tuple others):
-    cdef Key key
-    return find(&key) if resizer_key(&key, measures, sizes, box, others) else None
-
-
-cdef Resizer keep_resizer(options, const Measures* measures, sizes, box, tuple others):
-    cdef Resizer resizer = Resizer(options)
-    cdef Key key
-    if resizer_key(&key, measures, sizes, box, others):
-        keep(&key, resizer, 0)
-    return resizer
-
-
-def resize_as_before(x, out, sizes, box, tuple others not None):
-    """The result, or None if these options have yet to be parsed."""
-    cdef Measures measures
-    read_measures(&measures, sizes, box)
-    cdef Resizer resizer = find_resizer(&measures, sizes, box, others)
-    return None if resizer is None else resizer.resize(x, out, &measures)
-
-
-def resize_anew(options, x, out, sizes, box, tuple others not None):
-    """`options` were parsed from the last three."""
-    cdef Measures measures
-    read_measures(&measures, sizes, box)
-    return keep_resizer(options, &measures, sizes, box, others).resize(x, out, &measures)

@@ -20,10 +20,28 @@ PHOTO = np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint
 LINEAR = {"axes": (0, 1), "mode": "linear"}
 
 
-def test_resize_is_an_ordinary_function():
+def test_resize_passes_for_an_ordinary_function():
     assert pickle.loads(pickle.dumps(resize)) is resize
     assert list(inspect.signature(resize).parameters)[:3] == ["x", "sizes", "scales"]
-    assert "antialias" in pydoc.render_doc(resize)
+    page = pydoc.render_doc(resize, renderer=pydoc.plaintext)
+    assert "antialias: int = False" in page
+    assert "Widen the filter" in page
+
+
+def test_arguments_bind_as_in_python():
+    x, named = np.arange(3), {"sizes": 6, "box": (0, 3), "dtype": "f4", "out": np.zeros(6, "f4")}
+    assert resize(x=x, **named).tolist() == resize(x, **named).tolist() == [0, 0, 1, 1, 2, 2]
+    assert len(named) == 4
+    assert named["dtype"] == "f4"
+    for given, more, message in [
+        ((), {"sizes": 6}, "missing 1 required positional argument: 'x'"),
+        ((x, 6, None), {}, "takes from 1 to 2 positional arguments"),
+        ((x, 6), {"sizes": 6}, "multiple values for argument 'sizes'"),
+        ((x, 6), {"x": x}, "multiple values for argument 'x'"),
+        ((x, 6), {"size": 6}, "unexpected keyword argument 'size'"),
+    ]:
+        with pytest.raises(TypeError, match=message):
+            resize(*given, **more)
 
 
 def test_a_repeated_call_is_planned_once():
