@@ -91,38 +91,47 @@ cdef class Items:
         return not pending or (len(pending) < ROUND_ITEMS and self.held_bytes < ROUND_BYTES)
 
 
+cdef bint enter(Batch batch, Checked item, Checked previous) except -1:
+    """Whether the batch takes the item. `previous` is the last that it took, or None."""
+    cdef Operands operands
+    if not item.suits_engine():
+        return False
+    if previous is not None and item.geometry is previous.geometry:
+        return batch.add(NULL, item.x, item.inside)
+    operands = operands_of(item.geometry, item.x, item.inside, item.binding.formats, item.affine)
+    return batch.add(&operands, item.x, item.inside)
+
+
+cdef int run_in_order(list pending) except -1:
+    cdef Checked item
+    for item in pending:
+        PyErr_CheckSignals()
+        item.task()(item.x, item.out)
+    return 0
+
+
 cdef int run_together(list pending) except -1:
     cdef Batch batch = Batch(len(pending))
     cdef Checked item, previous = None
-    cdef Operands operands
+    cdef list others = []
     for item in pending:
-        if not item.suits_engine():
-            continue
-        if previous is not None and item.geometry is previous.geometry:
-            batch.add(NULL, item.x, item.inside)
+        if enter(batch, item, previous):
+            previous = item
+            if item.margins is not None:
+                item.margins.fill(item.out)
         else:
-            operands = operands_of(item.geometry, item.x, item.inside, item.binding.formats, item.affine)
-            batch.add(&operands, item.x, item.inside)
-        previous = item
+            others.append(item)
     if previous is not None:
         batch.run(previous.threads)
-    for item in pending:
-        if not item.suits_engine():
-            item.task()(item.x, item.out)
-        elif item.margins is not None:
-            item.margins.fill(item.out)
-    return 0
+    return run_in_order(others)
 
 
 cdef int run_rounds(Items items, list pending, outs, Py_ssize_t count, bint in_order) except -1:
     """`pending` has the first items. The others are checked again when their round comes."""
     cdef Py_ssize_t index = len(pending)
-    cdef Checked item
     while pending:
         if in_order:
-            for item in pending:
-                PyErr_CheckSignals()
-                item.task()(item.x, item.out)
+            run_in_order(pending)
         else:
             run_together(pending)
         pending.clear()

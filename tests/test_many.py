@@ -92,6 +92,13 @@ def test_few_large_items_are_shared_out(count):
     assert_same(resize_many(images, threads=2, **options), [resize(image, threads=1, **options) for image in images])
 
 
+def test_items_with_large_tables_among_others():
+    signal = np.random.default_rng(0).random(300_000, np.float32)
+    images, sizes = [signal[:9], signal, signal, signal[:9]], [[20], [400_000], [400_000], [20]]
+    expected = [resize(image, size, mode="cubic") for image, size in zip(images, sizes, strict=True)]
+    assert_same(resize_many(images, sizes, mode="cubic"), expected)
+
+
 def test_neighbours_of_one_layout_keep_their_own_data():
     images = PHOTO.reshape(30, 10, 400, 3)
     options = LINEAR | {"sizes": (7, 50), "box": (-1, 0, 10, 300), "extrapolation_value": 9}
@@ -123,6 +130,16 @@ def test_a_palette_image_among_others():
     options = {"sizes": [(30, 40), (50, 20), (7, 9)], "mode": "linear", "like": "pillow"}
     pairs = zip(images, options["sizes"], strict=True)
     assert_same(resize_many(images, **options), [resize(image, **options | {"sizes": size}) for image, size in pairs])
+
+
+def test_alpha_is_implied_for_each_image_alone():
+    pil = pytest.importorskip("PIL.Image")
+    pixels = PHOTO.reshape(300, 300, 4)
+    images = [pil.fromarray(pixels), pixels, pil.fromarray(PHOTO), pil.fromarray(pixels)]
+    results = resize_many(images, 40, **LINEAR)
+    assert_same(results, [resize(image, 40, **LINEAR) for image in images])
+    assert_same(resize_many([pixels], 40, alpha_axis=2, **LINEAR), results[:1])
+    assert not np.array_equal(results[0], results[1])
 
 
 def test_no_items():

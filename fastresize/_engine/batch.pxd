@@ -26,7 +26,9 @@ cdef class Batch:
     cdef Py_ssize_t count
     cdef Py_ssize_t capacity
     cdef double cycles
+    cdef double most_bytes  # a guess at what a worker holds for the largest item
 
     # With NULL for `operands`, it has those of the item before. No `out` may share memory with any other array.
-    cdef int add(self, const Operands* operands, cnp.ndarray x, cnp.ndarray out) except -1
+    # Returns false for an item whose tables are too large for each worker to build its own; a Job shares them.
+    cdef bint add(self, const Operands* operands, cnp.ndarray x, cnp.ndarray out) except -1
     cdef int run(self, int threads) except -1

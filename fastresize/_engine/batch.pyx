@@ -18,6 +18,9 @@ cdef enum:
     LEAST_SHARE_CYCLES = 100_000  # repays planning the item again
     SHARES_PER_WORKER = 16  # so that they all end at about the same time
     LEAST_SCRATCH_BYTES = 64 << 10
+    USUAL_SCRATCH_BYTES = 256 << 10
+    MOST_ITEM_BYTES = 4 << 20
+    MOST_TEAM_BYTES = 32 << 20
 
 cdef struct Desk:  # what one worker holds
     Program program
@@ -45,6 +48,15 @@ cdef double guess_cycles(const Operands* operands) noexcept:
         read *= s.outputs if s.action == KEEP else min(<double>s.outputs * s.widest, s.input_stop - s.input_start)
         written *= s.outputs
     return PLANNING_CYCLES + (read + written) / 2
+
+
+cdef double guess_bytes(const Operands* operands) noexcept:
+    cdef double taps = 0
+    cdef int axis
+    for axis in range(operands.rank):
+        if operands.axes[axis].action != KEEP:
+            taps += <double>operands.axes[axis].outputs * operands.axes[axis].max_taps
+    return USUAL_SCRATCH_BYTES + taps * sizeof(double)
 
 
 cdef Operands* copy_of(const Operands* operands, Arena* arena) except NULL:
@@ -132,21 +144,25 @@ cdef class Batch:
     def __dealloc__(self):
         release(&self.arena)
 
-    cdef int add(self, const Operands* operands, cnp.ndarray x, cnp.ndarray out) except -1:
+    cdef bint add(self, const Operands* operands, cnp.ndarray x, cnp.ndarray out) except -1:
         assert self.count < self.capacity and (operands != NULL or self.count)
         cdef Member* member = &self.members[self.count]
         if operands == NULL:
             member[0] = self.members[self.count - 1]
+        elif guess_bytes(operands) > MOST_ITEM_BYTES:
+            return False
         else:
+            self.most_bytes = max(self.most_bytes, guess_bytes(operands))
             member.operands, member.cycles = copy_of(operands, &self.arena), guess_cycles(operands)
         member.x, member.out = x.data, out.data
         self.count += 1
         self.cycles += member.cycles
-        return 0
+        return True
 
     cdef int run(self, int threads) except -1:
         cdef Settings settings = current_settings()
         cdef int worker, workers = choose_workers(threads, self.cycles)
+        workers = min(workers, <int>(MOST_TEAM_BYTES / max(self.most_bytes, <double>USUAL_SCRATCH_BYTES)))
         cdef Desk* desks = <Desk*>take(&self.arena, workers * sizeof(Desk))
         cdef Run run = Run(self.members, self.count, &settings.machine, &settings.choices, workers, desks)
         if desks == NULL:
