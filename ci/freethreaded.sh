@@ -18,4 +18,4 @@ pip install --quiet Cython numpy pytest setuptools
 mkdir "$work/copy"
 FASTRESIZE_BUILD_ISAS=baseline FASTRESIZE_OPTIMIZE=-O1 ci/build_copy.sh "$work/copy"
 cd "$work/copy"
-PYTHONPATH=$PWD python -m pytest -q tests/test_call_path.py tests/test_cache.py "$@"
+PYTHONPATH=$PWD python -m pytest -q tests/test_call_path.py tests/test_cache.py tests/test_many.py "$@"
