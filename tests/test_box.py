@@ -125,8 +125,9 @@ def test_pillows_floats_agree(photo, mode):
 def test_a_centred_box_is_imageops_fit(photo):
     expected = ImageOps.fit(Image.fromarray(photo), (90, 70))
     height, width = photo.shape[:2]
-    left = (width - height * 90 / 70) / 2
-    ours = resize(photo, (70, 90), box=(0, left, height, width - left), mode="cubic", like=PILLOW, **HW)
+    s = min(height / 70, width / 90)
+    box = ((height - s * 70) / 2, (width - s * 90) / 2, (height + s * 70) / 2, (width + s * 90) / 2)
+    ours = resize(photo, (70, 90), box=box, mode="cubic", like=PILLOW, **HW)
     assert_array_equal(ours, expected)
 
 
