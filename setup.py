@@ -4,6 +4,7 @@ import copy
 import multiprocessing
 import os
 import shutil
+import subprocess
 import sys
 import sysconfig
 from pathlib import Path
@@ -13,6 +14,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 MSVC = sys.platform == "win32"
+COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC")
+GCC = not MSVC and "clang" not in subprocess.getoutput(f"{COMPILER} --version")  # on a Mac, gcc is clang
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 # Apple's clang has no OpenMP, and a second copy of libomp in a process aborts it.
 OPENMP = os.environ.get("FASTRESIZE_OPENMP", "0" if sys.platform == "darwin" else "1") == "1"
@@ -25,7 +28,7 @@ OPTIMIZE = os.environ.get("FASTRESIZE_OPTIMIZE", "-O1" if CHECKED else "-O3")
 # between two values vectorise. The warnings are all false alarms in branches that constants rule out.
 COMPILE = [OPTIMIZE, "-g0", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-w"]
 # GCC would put off each addition of a sum until the loop's end, and run out of registers.
-KERNEL_FLAGS = [] if MSVC else ["-fno-tree-ter", "-fno-tree-pre"]
+KERNEL_FLAGS = ["-fno-tree-ter", "-fno-tree-pre"] if GCC else []
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
 # Kernels inline thousands of accesses, and these checks of each would multiply their compile time. ASan has the bounds.
 UNCHECKED = ["-fno-sanitize=null,alignment,pointer-overflow,object-size", "-fno-sanitize-address-use-after-scope"]
