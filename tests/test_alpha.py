@@ -5,13 +5,14 @@ import os
 import numpy as np
 import oracle
 import pytest
-from cases import awkward, log_uniform, noise, pick, random_options, random_shape, random_window, relaid
+from cases import awkward, log_uniform, noise, pick, random_choices, random_options, random_shape, random_window, relaid
 from libraries import HW, MODES, PILLOW, random_sides
 from numpy.testing import assert_array_equal
 from PIL import Image
 from test_box import RESAMPLING, random_box, upright_box
 
-from fastresize import Plan, resize
+from fastresize import Plan, resize, resize_many
+from fastresize._hook import forced
 
 CASES = int(os.environ.get("FASTRESIZE_TEST_CASES", 250))
 LAST = HW | {"alpha_axis": 2}
@@ -98,6 +99,27 @@ def test_a_window_has_the_bits_of_the_whole_and_needs_only_its_input_window(seed
     plan = Plan(x.shape, x.dtype, window=window, **options)
     assert_array_equal(plan(x), whole[window], strict=True)
     assert_array_equal(plan(x[plan.input_window]), whole[window], strict=True)
+
+
+@pytest.mark.parametrize("seed", range(CASES // 2))
+def test_no_choice_of_kernels_or_tiles_changes_a_bit(seed):
+    rng = np.random.default_rng([4, seed])
+    x, options = random_alpha_job(rng, ["uint8", "uint8", "uint16", "float32", "float64"])
+    x = relaid(rng, x)
+    expected = resize(x, **options)
+    window = random_window(rng, expected.shape)
+    with forced(**random_choices(rng)):
+        assert_array_equal(resize(x, window=window, **options), expected[window])
+        assert_array_equal(resize_many([x, x], **options)[1], expected)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32, np.float64])
+@pytest.mark.parametrize(("shape", "sizes"), [((2, 70_000), (3, 1)), ((9000, 30), (1, 7)), ((600, 900), (1, 1))])
+def test_filters_too_long_to_hold(shape, sizes, dtype):
+    x = np.abs(noise(np.random.default_rng(0), (*shape, 4), dtype))
+    sums = resize(x * np.float64(x[..., [3]]), sizes, mode="area", **HW)
+    colours = sums[..., :3] / resize(np.float64(x[..., [3]]), sizes, mode="area", **HW)
+    oracle.assert_close(resize(x, sizes, mode="area", window=np.s_[..., :3], **LAST), colours, float(x.max()))
 
 
 @pytest.mark.parametrize("like", [None, "pillow"])
