@@ -98,7 +98,10 @@ def test_sizes_and_box_replace_those_of_the_call_before(sizes, box):
 @pytest.mark.parametrize(
     "bad",
     [
-        *({"sizes": sizes} for sizes in [(3, -1), (3, True), (3, 2**64), (3, 2.5), (3, np.timedelta64(3)), (3,) * 99]),
+        *(
+            {"sizes": sizes}
+            for sizes in [(3, -1), (3, True), (3, 2**64), (3, 2.5), (3, np.timedelta64(3, "s")), (3,) * 99]
+        ),
         *({"box": box} for box in [(0, 0, 1, np.inf), (0, 0, 1, 1e30), (0, 0, 1, "1"), (0, 1), (1,) * 200]),
     ],
 )
