@@ -1,6 +1,7 @@
 # From an input's shape and a Request to the output's shape and the Sampling of every axis.
 # It sees no data. The dtype and the strides matter only to `like=`, since they choose a library's code path.
 
+cimport cython
 cimport numpy as cnp
 
 from fastresize._engine.libraries cimport Factor
@@ -13,13 +14,19 @@ cdef struct Window:  # the outputs of an axis that the result holds, extrapolate
     Py_ssize_t stop
 
 
+cdef struct Overrides:  # of a request's sizes and box, as item_geometry describes them
+    const Py_ssize_t* sizes
+    const double* box
+    bint is_float32
+
+
 # Never changes once made, so any thread may read it.
+@cython.final
+@cython.no_gc
 cdef class Geometry:
     cdef readonly int rank
     cdef Sampling* axes  # one for each axis of the array
     cdef Window* windows
-    cdef readonly tuple input_shape
-    cdef readonly tuple shape  # of the result
     cdef readonly bint extrapolates  # some axis has fewer outputs than its window
 
     # A library's arithmetic: the FILTER axes run in order of `turn`, and each pass rounds halves away from zero
@@ -29,6 +36,7 @@ cdef class Geometry:
     cdef readonly bint rounds_between
 
     cdef Request request
+    cdef Overrides overrides  # its own copy
     cdef cnp.dtype dtype
     cdef Factor* factors
     cdef int* slots  # as Request.match fills them

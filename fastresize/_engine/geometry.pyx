@@ -5,7 +5,7 @@ cimport numpy as cnp
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.ref cimport PyObject
-from libc.math cimport fabs, floor
+from libc.math cimport fabs, floor, isfinite
 from libc.stdint cimport int64_t
 
 from fastresize._engine.filters cimport AREA, BOX, NEAREST, POOL
@@ -14,7 +14,7 @@ from fastresize._engine.libraries cimport (
     survey,
 )
 from fastresize._engine.positions cimport EXACT_BIG, common_divisor
-from fastresize._engine.ratios cimport Integer
+from fastresize._engine.ratios cimport Integer, ShortRatio, find_short_ratio, simplest_ratio
 from fastresize._engine.request cimport (
     ASYMMETRIC, HALF_PIXEL, HALF_PIXEL_SYMMETRIC, MAX_AXES, NOT_SMALLER, PYTORCH_HALF_PIXEL, ROUND_DOWN,
     ROUND_PREFER_FLOOR, ROUND_UP, STRETCH, TF_CROP_AND_RESIZE, TF_HALF_PIXEL_FOR_NN, Request, Transformation,
@@ -61,6 +61,12 @@ def check_fits(shape, itemsize):
 
 # Sizes
 
+cdef inline Integer size_asked(Geometry g, Request request, int axis, Integer one):
+    if g.overrides.sizes != NULL:
+        return g.overrides.sizes[g.slots[axis]]
+    return request.sizes[g.slots[axis]]
+
+
 cdef int find_leader(Geometry g, Request request, Integer one) except -2:
     """The axis whose scale an aspect policy gives to all, or -1."""
     cdef Integer size, lead, best = one
@@ -68,7 +74,7 @@ cdef int find_leader(Geometry g, Request request, Integer one) except -2:
     for axis in range(g.rank if request.policy != STRETCH else 0):
         if g.slots[axis] < 0 or g.axes[axis].length == 0:
             continue
-        size = request.sizes[g.slots[axis]]
+        size = size_asked(g, request, axis, one)
         if leader >= 0:
             lead = size * g.axes[leader].length - best * g.axes[axis].length
         if leader < 0 or (lead > 0 if request.policy == NOT_SMALLER else lead < 0):
@@ -99,8 +105,8 @@ cdef Integer size_of(Geometry g, Request request, int axis, int leader, Integer 
     if request.scales:
         return size_by_scale(g, request, axis, length)
     if leader < 0:
-        return request.sizes[g.slots[axis]]
-    above, under = request.sizes[g.slots[leader]], g.axes[leader].length
+        return size_asked(g, request, axis, one)
+    above, under = size_asked(g, request, leader, one), g.axes[leader].length
     size = (2 * length * above + under) // (2 * under)
     return one if size == 0 and length > 0 and request.call.library != ONNX else size
 
@@ -286,14 +292,28 @@ cdef int check_reach(Request request, const Sampling* s, Factor factor) except -
     return 0
 
 
+cdef inline tuple corner_at(Geometry g, Request request, Py_ssize_t at):
+    if g.overrides.box != NULL:
+        return simplest_ratio(g.overrides.box[at], g.overrides.is_float32)
+    return request.box[at]
+
+
+cdef inline bint find_short_corner(Geometry g, Py_ssize_t at, ShortRatio* ratio) except -1:
+    return g.overrides.box != NULL and find_short_ratio(g.overrides.box[at], g.overrides.is_float32, ratio)
+
+
 cdef bint place_box(Geometry g, Request request, const Call* call, int axis, Integer one) except -1:
     """Returns False, with nothing done, for the whole axis."""
     cdef Sampling* s = &g.axes[axis]
     cdef Factor* factor = &g.factors[axis]
     cdef Integer start, start_under, end, end_under, slope, offset, denominator, common
-    cdef Py_ssize_t base
-    start, start_under = <tuple>request.box[g.slots[axis]]
-    end, end_under = <tuple>request.box[request.slots + g.slots[axis]]
+    cdef ShortRatio head, tail
+    cdef Py_ssize_t base, first = g.slots[axis], second = request.slots + first
+    if find_short_corner(g, first, &head) and find_short_corner(g, second, &tail):
+        start, start_under, end, end_under = head.above, head.under, tail.above, tail.under
+    else:
+        start, start_under = corner_at(g, request, first)
+        end, end_under = corner_at(g, request, second)
     if start == 0 and end == s.length * end_under:
         return False
     factor.has_box = True
@@ -332,7 +352,7 @@ cdef int place_axis(Geometry g, Request request, const Call* call, int axis, int
             under = divided_length(call, s.length)
             return place_exactly(g, request, axis, above, under)
     elif leader >= 0:
-        above, under = request.sizes[g.slots[leader]], g.axes[leader].length
+        above, under = size_asked(g, request, leader, one), g.axes[leader].length
     if request.scales:
         above, under, _ = <tuple>request.scales[g.slots[axis]]
     return place_exactly(g, request, axis, above, under)
@@ -375,43 +395,89 @@ cdef int resolve(Geometry g, Request request, cnp.dtype dtype, const cnp.npy_int
     return 0
 
 
+cdef int set_aside(Geometry g, int rank, Py_ssize_t slots) except -1:
+    """One block, for the arrays of each axis and the copies of the overrides."""
+    cdef size_t each = sizeof(Sampling) + sizeof(Window) + sizeof(Factor)
+    g.axes = <Sampling*>PyMem_Malloc(rank * (each + sizeof(int)) + slots * (sizeof(Py_ssize_t) + 2 * sizeof(double)))
+    if g.axes == NULL:
+        raise MemoryError
+    g.windows = <Window*>(g.axes + rank)
+    g.factors = <Factor*>(g.windows + rank)
+    g.overrides.box = <double*>(g.factors + rank)
+    g.overrides.sizes = <Py_ssize_t*>(g.overrides.box + 2 * slots)
+    g.slots = <int*>(g.overrides.sizes + slots)
+    return 0
+
+
+cdef int copy_overrides(Overrides* own, Overrides given, Py_ssize_t slots) except -1:
+    cdef Py_ssize_t at
+    for at in range(slots if given.sizes != NULL else 0):
+        if given.sizes[at] < 0:
+            raise ValueError(f"sizes must not be negative, but one is {given.sizes[at]}")
+        (<Py_ssize_t*>own.sizes)[at] = given.sizes[at]
+    for at in range(2 * slots if given.box != NULL else 0):
+        if not isfinite(given.box[at]):
+            raise ValueError(f"box must be finite, not {given.box[at]}")
+        (<double*>own.box)[at] = given.box[at]
+    own.sizes, own.box = own.sizes if given.sizes != NULL else NULL, own.box if given.box != NULL else NULL
+    own.is_float32 = given.is_float32
+    return 0
+
+
+cdef Geometry complete(
+    Geometry g, Request request, Overrides overrides, const Py_ssize_t* lengths, int rank, cnp.dtype dtype,
+    const cnp.npy_intp* strides,
+):
+    cdef int axis
+    set_aside(g, rank, request.slots)
+    request.match(lengths, rank, g.slots)
+    copy_overrides(&g.overrides, overrides, request.slots)
+    g.rank, g.request, g.dtype = rank, request, dtype
+    for axis in range(rank):
+        g.axes[axis].length = lengths[axis]
+    try:
+        resolve[int64_t](g, request, dtype, strides, 1)
+    except OverflowError:
+        resolve[object](g, request, dtype, strides, 1)
+    for axis in range(rank):
+        g.extrapolates |= g.axes[axis].outputs < g.windows[axis].stop - g.windows[axis].start
+    return g
+
+
 cdef Geometry item_geometry(
     cnp.ndarray x, Request request, const Py_ssize_t* sizes, const double* box, bint is_float32
 ):
-    if sizes != NULL or box != NULL:
-        request = request.for_item(sizes, box, is_float32)
-    return Geometry.__new__(Geometry, (<object>x).shape, request, x.descr, x)
+    cdef Overrides overrides = Overrides(sizes, box, is_float32)
+    return complete(Geometry.__new__(Geometry), request, overrides, <Py_ssize_t*>x.shape, x.ndim, x.descr, x.strides)
 
 
 @cython.final
+@cython.no_gc
 cdef class Geometry:
     """`like=` follows the library's path for `dtype`, and for the strides of `x`: by default those of C order."""
 
-    def __cinit__(self, tuple input_shape not None, Request request not None, cnp.dtype dtype=None, cnp.ndarray x=None):
+    def __init__(self, tuple input_shape not None, Request request not None, cnp.dtype dtype=None, cnp.ndarray x=None):
+        cdef Py_ssize_t lengths[MAX_AXES]
         cdef int axis, rank = len(input_shape)
         if not 0 < rank <= MAX_AXES or (x is not None and x.ndim != rank):
             raise ValueError(f"shape must have 1 to {MAX_AXES} axes, as many as x, not {rank}")
-        self.axes = <Sampling*>PyMem_Malloc(rank * (sizeof(Sampling) + sizeof(Window) + sizeof(Factor) + sizeof(int)))
-        if self.axes == NULL:
-            raise MemoryError
-        self.windows = <Window*>(self.axes + rank)
-        self.factors = <Factor*>(self.windows + rank)
-        self.slots = <int*>(self.factors + rank)
-        self.rank, self.input_shape, self.request, self.dtype = rank, input_shape, request, dtype
-        request.match(input_shape, self.slots)
+        if self.axes != NULL:
+            raise TypeError("a Geometry is made only once")
         for axis in range(rank):
-            self.axes[axis].length = input_shape[axis]
-        cdef const cnp.npy_intp* strides = NULL if x is None else x.strides
-        try:
-            resolve[int64_t](self, request, dtype, strides, 1)
-        except OverflowError:
-            resolve[object](self, request, dtype, strides, 1)
-        self.shape = tuple([self.windows[axis].stop - self.windows[axis].start for axis in range(rank)])
-        for axis in range(rank):
-            self.extrapolates |= self.axes[axis].outputs < self.windows[axis].stop - self.windows[axis].start
+            lengths[axis] = input_shape[axis]
+        complete(self, request, Overrides(NULL, NULL, False), lengths, rank, dtype, NULL if x is None else x.strides)
 
     def __dealloc__(self):
         PyMem_Free(self.axes)
+
+    @property
+    def input_shape(self):
+        return tuple([self.axes[axis].length for axis in range(self.rank)])
+
+    @property
+    def shape(self):
+        """Of the result."""
+        return tuple([self.windows[axis].stop - self.windows[axis].start for axis in range(self.rank)])
 
     @property
     def sizes(self):
@@ -446,9 +512,11 @@ cdef class Geometry:
 
     def for_window(self, tuple window not None):
         """The geometry of another window, for an input in C order."""
-        cdef Request request = self.request.for_item(NULL, NULL, False)
-        request.window = window
-        return Geometry(self.input_shape, request, self.dtype)
+        cdef Py_ssize_t lengths[MAX_AXES]
+        cdef Request request = self.request.with_window(window)
+        for axis in range(self.rank):
+            lengths[axis] = self.axes[axis].length
+        return complete(Geometry.__new__(Geometry), request, self.overrides, lengths, self.rank, self.dtype, NULL)
 
     def taps(self, int axis):
         """Indices and weights, a row for each output inside. Short rows repeat their last index with weight zero."""

@@ -34,6 +34,7 @@ cdef enum Policy:
 cdef class Request:
     cdef Py_ssize_t slots
     cdef tuple axes  # as given; empty for all of them
+    cdef signed char short_axes[MAX_AXES + 1]  # clamped to just out of range; of so many, one is always wrong
     cdef tuple sizes  # empty with scales
     cdef tuple scales  # (numerator, denominator, its value if it is a float32 or else None); empty with sizes
     cdef tuple roi  # (numerator, denominator) of the starts and then the ends; empty unless it crops
@@ -46,11 +47,10 @@ cdef class Request:
     cdef Border border
     cdef Call call  # the filter and its attributes, with or without a library
 
-    # A copy with other sizes and another box, as item_geometry in geometry.pxd describes them.
-    cdef Request for_item(self, const Py_ssize_t* sizes, const double* box, bint is_float32)
+    cdef Request with_window(self, tuple window)  # a copy
 
     # Fills the slot of each axis, or -1. Raises ValueError if the options do not fit the shape.
-    cdef int match(self, tuple shape, int* slots) except -1
+    cdef int match(self, const Py_ssize_t* lengths, int rank, int* slots) except -1
 
     # The window's slice for an axis, or None for all of it.
     cdef object slice_for(self, int axis, int rank)

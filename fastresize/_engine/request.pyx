@@ -1,9 +1,7 @@
 cimport cython
-from libc.math cimport isfinite
 
 from fastresize._engine.filters cimport AREA, Filter
 from fastresize._engine.libraries cimport ONNX, OPENCV, PILLOW, PILLOW12, TORCH
-from fastresize._engine.ratios cimport simplest_ratio
 from fastresize._engine.sampling cimport DROP_OUTSIDE, REPEAT_EDGE
 
 TRANSFORMATIONS = {
@@ -25,6 +23,10 @@ POLICIES = {"stretch": STRETCH, "not_larger": NOT_LARGER, "not_smaller": NOT_SMA
 LIBRARIES = {"pillow": PILLOW, "pillow12": PILLOW12, "torch": TORCH, "opencv": OPENCV}
 
 
+cdef tuple shape_of(const Py_ssize_t* lengths, int rank):
+    return tuple([lengths[axis] for axis in range(rank)])
+
+
 cdef str suggest_axes(tuple shape, Py_ssize_t count):
     cdef Py_ssize_t end = len(shape) - (shape[len(shape) - 1] <= 4)  # a short last axis holds channels
     return f", or say which to resize, such as axes={tuple(range(end - count, end))}" if count < len(shape) else ""
@@ -42,6 +44,8 @@ cdef class Request:
         if self.axes and len(self.sizes) + len(self.scales) == 1:  # one number serves every axis named
             self.sizes, self.scales = self.sizes * len(self.axes), self.scales * len(self.axes)
         self.slots = len(self.sizes) + len(self.scales)
+        for slot, axis in enumerate(self.axes[:MAX_AXES + 1]):
+            self.short_axes[slot] = max(-MAX_AXES - 1, min(axis, MAX_AXES))
         self.policy = POLICIES[sizing.policy] if self.sizes else STRETCH
         self.transformation = TRANSFORMATIONS[coordinate_transformation_mode]
         self.rounding = NEAREST_MODES[nearest_mode]
@@ -52,30 +56,20 @@ cdef class Request:
         exclude_outside |= filter == AREA and self.call.library == OPENCV
         self.border = DROP_OUTSIDE if exclude_outside else REPEAT_EDGE
 
-    cdef Request for_item(self, const Py_ssize_t* sizes, const double* box, bint is_float32):
-        cdef Request item = Request.__new__(Request)
-        cdef Py_ssize_t at
-        item.slots, item.axes, item.sizes, item.scales = self.slots, self.axes, self.sizes, self.scales
-        item.roi, item.box, item.window, item.policy = self.roi, self.box, self.window, self.policy
-        item.transformation, item.rounding = self.transformation, self.rounding
-        item.border, item.call, item.alpha_axis = self.border, self.call, self.alpha_axis
-        if sizes != NULL:
-            item.sizes = tuple([sizes[at] for at in range(self.slots)])
-            for at in range(self.slots):
-                if sizes[at] < 0:
-                    raise ValueError(f"sizes must not be negative, but are {item.sizes}")
-        if box != NULL:
-            for at in range(2 * self.slots):
-                if not isfinite(box[at]):
-                    raise ValueError(f"box must be finite, not {box[at]}")
-            item.box = tuple([simplest_ratio(box[at], is_float32) for at in range(2 * self.slots)])
-        return item
+    cdef Request with_window(self, tuple window):
+        cdef Request other = Request.__new__(Request)
+        other.slots, other.axes, other.sizes, other.scales = self.slots, self.axes, self.sizes, self.scales
+        other.roi, other.box, other.window, other.policy = self.roi, self.box, window, self.policy
+        other.transformation, other.rounding, other.border = self.transformation, self.rounding, self.border
+        other.call, other.alpha_axis, other.short_axes = self.call, self.alpha_axis, self.short_axes
+        return other
 
-    cdef int match(self, tuple shape, int* slots) except -1:
-        cdef int axis, rank = len(shape)
+    cdef int match(self, const Py_ssize_t* lengths, int rank, int* slots) except -1:
+        cdef int axis
         cdef Py_ssize_t slot, count = self.slots
         name = "sizes" if self.sizes else "scales"
         if not self.axes and count != rank:
+            shape = shape_of(lengths, rank)
             raise ValueError(
                 f"{name} has {count} values, but shape {shape} has {rank} axes; "
                 f"give one for each{suggest_axes(shape, count)}"
@@ -83,10 +77,10 @@ cdef class Request:
         for axis in range(rank):
             slots[axis] = -1 if self.axes else axis
         for slot in range(len(self.axes)):
-            given = self.axes[slot]
-            if not -rank <= given < rank:
+            axis = self.short_axes[slot]
+            if not -rank <= axis < rank:
+                shape = shape_of(lengths, rank)
                 raise ValueError(f"axes={self.axes} is out of range for shape {shape}; use {-rank} to {rank - 1}")
-            axis = given
             axis += rank if axis < 0 else 0
             if slots[axis] >= 0:
                 raise ValueError(f"axes={self.axes} repeats an axis; name each once")
@@ -100,6 +94,7 @@ cdef class Request:
             name, corners = ("roi", self.roi) if self.roi else ("box", self.box)
             raise ValueError(f"{name} has {len(corners)} values; give {count} starts, then {count} ends")
         if self.alpha_axis is not None and not -rank <= self.alpha_axis < rank:
+            shape = shape_of(lengths, rank)
             raise ValueError(
                 f"alpha_axis={self.alpha_axis} is out of range for shape {shape}; use {-rank} to {rank - 1}"
             )
