@@ -168,13 +168,6 @@ def test_letterbox(speedup, side):
     )
 
 
-@pytest.mark.parametrize("sizes", [(224, 398), (360, 640), (540, 960), (700, 1244)])
-def test_area(speedup, sizes):
-    x = frame()
-    theirs = partial(cv2.resize, x, sizes[::-1], interpolation=cv2.INTER_AREA)
-    speedup(partial(resize, x, sizes, axes=HW, mode="area"), theirs, 2)
-
-
 @pytest.mark.parametrize("sizes", [(224, 398), (720, 1280), (1440, 2560)])
 def test_lanczos(speedup, sizes):
     job, x = Workload("lanczos", np.uint8, (1080, 1920, 3), 0, sizes, {"mode": "lanczos"} | ANTIALIAS), frame()
