@@ -11,6 +11,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+import c_libraries
 import numpy as np
 from workloads import Workload
 
@@ -22,6 +23,7 @@ sys.modules["openvino_telemetry"] = None
 
 Call = Callable[[], Any]
 Entry = tuple[Call, Callable[[Any], np.ndarray]]
+Contestant = Callable[[Workload, np.ndarray, int], Entry]
 
 
 def batched(job: Workload, x: np.ndarray) -> np.ndarray:
@@ -172,15 +174,33 @@ def kornia_rs(job: Workload, x: np.ndarray, threads: int) -> Entry:
     ), np.asarray
 
 
+def from_c(prepare: Callable[..., c_libraries.Prepared], job: Workload, x: np.ndarray) -> Entry:
+    if job.family == "small":
+        raise NotImplementedError("a prepared C call skips the checks and the allocation that small jobs measure")
+    if len(job.sizes) != 2:
+        raise NotImplementedError("images only")
+    run, result = prepare(batched(job, x), job.sizes, job.attributes)
+    return run, lambda _: result
+
+
+def zimg(job: Workload, x: np.ndarray, threads: int) -> Entry:
+    return from_c(c_libraries.zimg, job, x)
+
+
+def libyuv(job: Workload, x: np.ndarray, threads: int) -> Entry:
+    return from_c(c_libraries.libyuv, job, x)
+
+
 _MODULES = {opencv: "cv2", pillow: "PIL", fast_image_resize: "cykooz_resizer"}
 PEERS = [
     peer
     for peer in (onnxruntime, openvino, torch, opencv, pillow, pic_scale, fast_image_resize, kornia_rs)
     if find_spec(_MODULES.get(peer, peer.__name__))
 ]
+PEERS += [peer for peer in (zimg, libyuv) if peer.__name__ in c_libraries.LIBRARIES]
 
 
-def enter(peer: Callable[..., Entry], job: Workload, x: np.ndarray, threads: int) -> Call | None:
+def enter(peer: Contestant, job: Workload, x: np.ndarray, threads: int) -> Call | None:
     """The peer's call, if it takes the job and does the same work, whatever its borders and coefficients."""
     try:
         run, to_array = peer(job, x, threads)

@@ -4,10 +4,9 @@ import time
 from functools import lru_cache
 
 import pytest
+from contest import extra_bytes
 from contestants import PEERS, enter, ours
 from workloads import WORKLOADS
-
-from fastresize._hook import forced
 
 BY_NAME = {job.name: job for job in WORKLOADS}
 
@@ -23,10 +22,8 @@ def test_workload(benchmark, name, contestant, threads, timed):
     job, x = BY_NAME[name], input_of(name)
     if contestant is ours:
         run, _ = ours(job, x, threads)
-        with forced() as planned:
-            assert run().shape == job.output_shape
-        # Scratch is kept between calls, so a tracer would miss it.
-        benchmark.extra_info["peak_bytes"] = planned[0].nbytes + threads * planned[0].scratch_bytes
+        assert run().shape == job.output_shape
+        benchmark.extra_info["peak_bytes"] = extra_bytes(job, x, threads)
     elif (run := enter(contestant, job, x, threads)) is None:
         pytest.skip("the peer does not do this job")
     time.sleep(0.05 * timed)  # for the last contestant's threads to stop spinning

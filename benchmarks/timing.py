@@ -16,6 +16,12 @@ def seconds(run: Callable[[], Any], budget: float) -> float:
     return statistics.median(samples)
 
 
-def race(*runs: Callable[[], Any], rounds: int = 5, budget: float = 0.03) -> list[float]:
-    """Each call's best median time."""
-    return [min(times) for times in zip(*([seconds(run, budget) for run in runs] for _ in range(rounds)), strict=True)]
+def race(*runs: Callable[[], Any], rounds: int = 5, budget: float = 0.03, pause: float = 0) -> list[float]:
+    """Each call's best median time. A `pause` before each turn lets the last one's threads stop spinning."""
+
+    def turn(run: Callable[[], Any]) -> float:
+        if pause:
+            time.sleep(pause)
+        return seconds(run, budget)
+
+    return [min(times) for times in zip(*([turn(run) for run in runs] for _ in range(rounds)), strict=True)]
