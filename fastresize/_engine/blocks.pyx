@@ -3,7 +3,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy, memset
 
-from fastresize._engine.flow cimport highest_row, next_rows, prefetches_source, rows_ahead, start_walk
+from fastresize._engine.flow cimport highest_row, next_rows, prefetches_source, rows_ahead, start_walk, to_upcoming
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, take, times
 from fastresize._engine.step cimport Frame
@@ -230,6 +230,7 @@ cdef int run_picks(
     Tile* tile, const Step* step, Pick* pick, View source, View target, Py_ssize_t beyond
 ) noexcept nogil:
     cdef bint prefetches = step.index == 0 and prefetches_source(tile.schedule)
+    pick.elsewhere = to_upcoming(tile, step)
     source.data += pick.blocks.origin
     start_walk(tile, step, &source, &target, tile.schedule.problem.row)
     cdef int status = guard_end(tile, step, pick, source.end, beyond)

@@ -5,7 +5,7 @@ from fastresize._engine.machine cimport Machine
 from fastresize._engine.memory cimport LINE_BYTES
 from fastresize._engine.problem cimport MAX_DIMS, is_filtered
 from fastresize._engine.sampling cimport Sampling
-from fastresize._engine.step cimport Cost, Step
+from fastresize._engine.step cimport KEPT_TABLE_BYTES, Step
 from fastresize._kernels.kinds cimport Kind, size_of
 
 
@@ -72,6 +72,11 @@ cdef double cache_cycles(
         traffic * sample + cost.table_bytes / min(max(box.rows / box.calls, 1.0), <double>step.row_group)
     )
     return traffic * byte_cycles(schedule.machine, working_set + cost.table_bytes)
+
+
+cdef double step_cycles(const Schedule* schedule, Cost cost) noexcept nogil:
+    cdef double unkept = max(cost.table_bytes - KEPT_TABLE_BYTES, 0.0) * schedule.machine.costs.table_byte
+    return cost.cycles + schedule.machine.costs.call + cost.table_bytes * schedule.machine.costs.array_byte + unkept
 
 
 cdef double tile_cycles(const Schedule* schedule, const Tiling* tiling, const Regions* regions) noexcept nogil:

@@ -67,6 +67,7 @@ cdef int open_workspace(char* memory, const Program* program, char* x, char* out
         workspace.spares[d].arena = workspace.regions
     tile.schedule, tile.tiling, tile.dry = &program.schedule, &program.tiling, dry
     tile.source = View(NULL, &workspace.source_strides[0], workspace.source + problem.source_high, 0)
+    tile.upcoming = NULL
     tile.source_low = workspace.source + problem.source_low
     d = problem.row + 1
     tile.segments[d], tile.starts[d], tile.extents[d] = &workspace.channels, 0, problem.channels

@@ -57,3 +57,11 @@ cdef inline bint prefetches_target(const Schedule* schedule) noexcept nogil:
     if schedule.choices.prefetch != FREE:
         return schedule.choices.prefetch & 2
     return schedule.problem.target_bytes > schedule.machine.cached_bytes
+
+
+cdef inline Py_ssize_t to_upcoming(const Tile* tile, const Step* step) noexcept nogil:
+    """Bytes from the step's buffer to tile.upcoming, or 0. Memory is idle while a step works on a buffer, so the
+    step fetches as much of the source as it reads there."""
+    if step.index != 1 or tile.upcoming == NULL:
+        return 0
+    return <Py_ssize_t>(<size_t>tile.upcoming - <size_t>tile.frames[1].buffer)

@@ -34,6 +34,7 @@ cdef struct Costs:  # in cycles
     double copied_vector
     double copied_element
 
+    double table_byte  # to build one that the job cannot keep
     double run  # to restart the hardware's prefetch in each separate run of an array
     double array_byte
     double second_level_byte  # for a buffer that the first-level cache cannot hold

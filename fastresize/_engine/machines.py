@@ -31,6 +31,7 @@ _AVX2_COSTS = {
     "converted_vector": 1.8,
     "copied_vector": 0.95,
     "copied_element": 0.84,
+    "table_byte": 1.2,
     "run": 20,
     "array_byte": 0.016,
     "second_level_byte": 0.002,

@@ -26,6 +26,7 @@ cdef struct Arena:
 
 cdef void* take(Arena* arena, Py_ssize_t size) noexcept nogil  # aligned to LINE_BYTES, or NULL
 cdef void release(Arena* arena) noexcept nogil
+cdef void recycle(Arena* arena) noexcept nogil  # as `release`, but as much can be taken again without new pages
 
 
 cdef inline Py_ssize_t round_up(Py_ssize_t n, Py_ssize_t multiple) noexcept nogil:

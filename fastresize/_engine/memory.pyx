@@ -31,3 +31,12 @@ cdef void release(Arena* arena) noexcept nogil:
         free(chunk)
     arena.next = arena.end = NULL
     arena.size = 0
+
+
+cdef void recycle(Arena* arena) noexcept nogil:
+    cdef Py_ssize_t size = arena.size
+    if CHECKED or arena.chunks == NULL or (<void**>arena.chunks)[0] != NULL:
+        release(arena)
+        if CHECKED or size == 0 or take(arena, size) == NULL:
+            return
+    arena.next, arena.end = <char*>arena.chunks + sizeof(void*), <char*>arena.chunks + arena.size

@@ -1,6 +1,6 @@
 from fastresize._engine.buffers cimport dense_side, is_dense
 from fastresize._engine.choices cimport FREE
-from fastresize._engine.estimate cimport box_of
+from fastresize._engine.estimate cimport box_of, step_cycles
 from fastresize._engine.memory cimport NO_MEMORY, take
 from fastresize._engine.problem cimport MAX_DIMS, Dim, Format, Problem, is_filtered, is_sampled
 from fastresize._engine.recipe cimport Pass
@@ -53,7 +53,7 @@ cdef inline Step new_step(const Chain* chain, const Owner* owner, Side writes) n
 cdef void append(Chain* chain, Step step, Box box) noexcept nogil:
     cdef Schedule* schedule = chain.schedule
     step.index, chain.side = schedule.count, step.writes
-    chain.cycles += step.owner.cost(schedule, &step, box).cycles + schedule.machine.costs.call
+    chain.cycles += step_cycles(schedule, step.owner.cost(schedule, &step, box))
     schedule.steps[schedule.count] = step
     schedule.count += 1
 

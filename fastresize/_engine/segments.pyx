@@ -2,14 +2,13 @@ from libc.string cimport memset
 
 from fastresize._engine.buffers cimport is_sparse, most_held
 from fastresize._engine.choices cimport FREE
-from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, release, take
+from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, recycle, release, take
 from fastresize._engine.problem cimport Dim, Problem, is_sampled
 from fastresize._engine.sampling cimport Sampling, fill_samples, fill_taps
-from fastresize._engine.step cimport Step
+from fastresize._engine.step cimport KEPT_TABLE_BYTES, Step
 from fastresize._engine.taps cimport Taps, round_weights
 
 cdef enum:
-    KEPT_BYTES = 24 << 20
     STACK_BYTES = 4 << 10  # spares a small segment an allocation
     CACHED_BYTES = 256 << 10
 
@@ -83,12 +82,14 @@ cdef int tabulate_pass(
 
 
 cdef int build_segment(
-    Segment* segment, const Schedule* schedule, const Tiling* tiling, int d, Py_ssize_t index, Arena* kept
+    Segment* segment, const Schedule* schedule, const Tiling* tiling, int d, Py_ssize_t index, Arena* kept,
+    bint is_spare,
 ) noexcept nogil:
     cdef const Dim* dim = &schedule.problem.dims[d]
     cdef Py_ssize_t first_output = index * tiling.outputs[d]
     cdef char stack[STACK_BYTES]
     cdef Arena temporary = Arena(NULL, &stack[0], &stack[0] + STACK_BYTES, 0)
+    cdef Arena* work = kept if is_spare else &temporary
     cdef const Step* step
     cdef int i, status = 0
     memset(segment, 0, sizeof(Segment))
@@ -98,11 +99,11 @@ cdef int build_segment(
         status = list_samples(segment, dim.sampling, first_output, kept)
     for i in range(schedule.count):
         if schedule.steps[i].dim == d:
-            status = tabulate_pass(segment, schedule, &schedule.steps[i], first_output, kept, &temporary)
+            status = tabulate_pass(segment, schedule, &schedule.steps[i], first_output, kept, work)
     for i in range(schedule.count if d == schedule.problem.row else 0):
         step = &schedule.steps[i]
         if step.dim < 0 and step.owner.tabulate != NULL:
-            status = status or step.owner.tabulate(schedule, step, segment, NULL, kept, &temporary)
+            status = status or step.owner.tabulate(schedule, step, segment, NULL, kept, work)
     release(&temporary)
     return status
 
@@ -130,8 +131,8 @@ cdef int fill_spare(
 ) noexcept nogil:
     if slide(&spare.segment, &schedule.problem.dims[d], tiling.outputs[d], index):
         return 0
-    release(&spare.arena)
-    return build_segment(&spare.segment, schedule, tiling, d, index, &spare.arena)
+    recycle(&spare.arena)
+    return build_segment(&spare.segment, schedule, tiling, d, index, &spare.arena, True)
 
 
 cdef int fill_shelf(
@@ -151,7 +152,7 @@ cdef int fill_shelf(
         if shelf.kept:
             segment[0] = (segment - 1)[0]
         if not shelf.kept or not slide(segment, dim, tiling.outputs[d], shelf.kept):
-            status = build_segment(segment, schedule, tiling, d, shelf.kept, arena)
+            status = build_segment(segment, schedule, tiling, d, shelf.kept, arena, False)
         shelf.kept += 1
     return status
 
@@ -159,7 +160,7 @@ cdef int fill_shelf(
 cdef int keep_tables(Tables* tables, const Schedule* schedule, const Tiling* tiling, Arena* arena) noexcept nogil:
     cdef const Problem* problem = schedule.problem
     cdef Py_ssize_t before, largest = CACHED_BYTES
-    cdef Py_ssize_t budget = KEPT_BYTES if schedule.choices.kept_bytes == FREE else schedule.choices.kept_bytes
+    cdef Py_ssize_t budget = KEPT_TABLE_BYTES if schedule.choices.kept_bytes == FREE else schedule.choices.kept_bytes
     cdef Shelf* shelf
     cdef int d, status = 0
     tables.shelves, tables.tiles, tables.slowest = <Shelf*>take(arena, (problem.row + 1) * sizeof(Shelf)), 1, 0

@@ -18,6 +18,9 @@ from fastresize._kernels.pick cimport Blocks
 
 # ---- Planning. `schedule` fills in the Schedule, and `tiling` the Tiling; both are constant afterwards.
 
+cdef enum:
+    KEPT_TABLE_BYTES = 30 << 20  # a job builds the rest again on every run
+
 cdef struct Side:  # how a row lies in memory, before or after a step
     Kind kind
     bint swapped
@@ -129,6 +132,7 @@ cdef struct Tile:
     bint dry  # check that everything fits, and touch no data
     View source  # from the tile's first samples
     const char* source_low  # the start of what may be read
+    const char* upcoming  # what the first step will probably read next, for the second to prefetch; or NULL
     Py_ssize_t mean_offset
     const Segment* segments[MAX_DIMS]
     # The box asked of the running step, within the tile: in held samples where a later step filters, else in outputs.

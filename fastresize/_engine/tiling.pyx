@@ -15,6 +15,7 @@ cdef enum:
     TEAM_SCRATCH_BYTES = 24 << 20  # for all of them, while that leaves each a second-level cache's worth
     MOST_TILE_CYCLES = 4 << 20  # keeps the wait for Ctrl-C short
     MOST_TILE_TAPS = 1 << 17  # in a segment, whose tables are built whole
+    CACHED_TILE_TAPS = 1 << 13  # on a long axis, where building them may be most of the work
     SEARCHED_CYCLES = 30000  # a job shorter than this would lose more to the search than it could gain
     SHARED_CYCLES = 60000  # from which it is cut up for threads
     TILES_FOR_WORKER = 6
@@ -141,7 +142,7 @@ cdef void start_tile(Search* search) noexcept nogil:
     cdef const Schedule* schedule = search.schedule
     cdef const Problem* problem = schedule.problem
     cdef Py_ssize_t* outputs = search.tiling.outputs
-    cdef Py_ssize_t taps
+    cdef Py_ssize_t taps, most_taps
     cdef int d, _turn
     for d in range(problem.rank):
         outputs[d] = problem.dims[d].outputs
@@ -151,7 +152,8 @@ cdef void start_tile(Search* search) noexcept nogil:
     for d in range(problem.row + 1):
         taps = problem.dims[d].sampling.max_taps if problem.dims[d].sampling != NULL else 0
         taps = max(taps, 1) * problem.channels if d == problem.row else taps
-        while outputs[d] > 1 and times(outputs[d], taps) > MOST_TILE_TAPS:
+        most_taps = CACHED_TILE_TAPS if times(outputs[d], taps) > 8 * MOST_TILE_TAPS else MOST_TILE_TAPS
+        while outputs[d] > 1 and times(outputs[d], taps) > most_taps:
             outputs[d] = halve(problem, d, outputs[d])
         for _turn in range(forced_halvings(schedule, d)):
             outputs[d] = halve(problem, d, outputs[d])

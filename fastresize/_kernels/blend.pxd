@@ -5,6 +5,8 @@ from fastresize._kernels.kinds cimport Kind
 from fastresize._kernels.rows cimport Rows
 
 cdef enum:
+    STACKED_ROWS = 4  # pixels of a few vectors at most are blended for so many rows at once
+    STACKED_VECTORS = 3
     HELD_TAPS = 4  # the most that a kernel unrolls, with their weights in registers
 
 cdef struct Output:  # the weighted sum of `count` consecutive samples

@@ -12,4 +12,9 @@ cdef inline bint blends_floats(Kind source, Kind work, Kind target) noexcept nog
     return target == F64 and source in (F64, F32, U16, I16, I32)
 
 
+cdef inline bint stacks(Kind source, Kind work, Kind target) noexcept nogil:
+    """Whether short runs are blended for STACKED_ROWS rows at once."""
+    return source == work == target and work in (F32, F64)
+
+
 cdef void blend_floats(const Blend* blend) noexcept nogil

@@ -1,8 +1,10 @@
-from fastresize._kernels.blend cimport Output
-from fastresize._kernels.kinds cimport BF16, F16, F32, F64, I16, I32, U8, U16, Kind
+from fastresize._kernels.blend cimport STACKED_ROWS, STACKED_VECTORS, Output
+from fastresize._kernels.kinds cimport BF16, F16, F32, F64, I16, I32, U8, U16, Kind, size_of
 from fastresize._kernels.lanes cimport lanes_of
-from fastresize._kernels.lines cimport Cursor, Instance, blend_alike, blend_rows, mix_of
+from fastresize._kernels.lines cimport Cursor, Instance, blend_alike, blend_rows, blend_stack, mix_of
+from fastresize._kernels.rows cimport source_row, target_row
 from fastresize._kernels.sums cimport Mix
+from fastresize._kernels.vector cimport VECTOR_BYTES
 from fastresize._kernels.weights cimport ANCHORED, FLOATS, FLOATS_WITH_ZEROS
 
 cdef extern from *:
@@ -95,5 +97,28 @@ cdef Instance choose(const Blend* blend, Output output, bint has_next) noexcept 
     return many_taps_twice if output.twin and has_next and not blend.ring else many_taps
 
 
+cdef Py_ssize_t blend_stacks(const Blend* blend) noexcept nogil:
+    """Pixels that follow one another, as in a row's pass. Returns the first row that is left."""
+    cdef Py_ssize_t row = 0, size = blend.run * size_of(blend.work), reach = 0, i
+    cdef Cursor cursor = Cursor(blend, NULL, NULL, 0)
+    if (
+        blend.rows.count < STACKED_ROWS or size > STACKED_VECTORS * VECTOR_BYTES or blend.ring
+        or blend.rows.samples != NULL or blend.target_step != size or blend.source_step <= 0
+        or blend.outputs[0].form == ANCHORED
+    ):
+        return 0
+    for i in range(blend.count):
+        reach = max(reach, blend.outputs[i].first + blend.outputs[i].count - blend.origin)
+    reach = reach * blend.source_step + VECTOR_BYTES + max(0, (STACKED_ROWS - 1) * blend.rows.source_stride)
+    while row + STACKED_ROWS <= blend.rows.count and blend.source_end - source_row(&blend.rows, row) >= reach:
+        cursor.source, cursor.target = source_row(&blend.rows, row), target_row(&blend.rows, row)
+        if blend.work == F32:
+            blend_stack(&cursor, F32, F32)
+        else:
+            blend_stack(&cursor, F64, F64)
+        row += STACKED_ROWS
+    return row
+
+
 cdef void blend_floats(const Blend* blend) noexcept nogil:
-    blend_rows(blend, choose)
+    blend_rows(blend, blend_stacks(blend) if stacks(blend.source, blend.work, blend.target) else 0, choose)

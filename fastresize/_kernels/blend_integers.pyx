@@ -86,4 +86,4 @@ cdef Instance choose(const Blend* blend, Output output, bint has_next) noexcept 
 
 
 cdef void blend_integers(const Blend* blend) noexcept nogil:
-    blend_rows(blend, choose)
+    blend_rows(blend, 0, choose)

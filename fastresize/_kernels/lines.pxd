@@ -1,6 +1,6 @@
 # The loops of a blend: over rows, outputs and chunks. Both blend kernels are made of these.
 
-from fastresize._kernels.blend cimport Blend, Output
+from fastresize._kernels.blend cimport STACKED_ROWS, Blend, Output
 from fastresize._kernels.kinds cimport F32, I32, Kind, size_of
 from fastresize._kernels.lanes cimport splat_term
 from fastresize._kernels.rows cimport source_row, target_row
@@ -125,15 +125,42 @@ cdef inline Py_ssize_t blend_alike(Mix mix, Kind source, Kind work, Kind target,
             return i
 
 
+cdef inline void sum_stack(Mix mix, const Blend* blend, Line* line, char* target, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t at = 0, lanes = lanes_in(mix), run = blend.run
+    start_line(mix, blend, line, target, i)
+    if run < lanes and (blend.count - i) * run < lanes:  # no later output overwrites the excess
+        sum_chunk(mix, line, Chunk(0, STACKED_ROWS, lanes, run, False))
+        return
+    while at < run:
+        sum_chunk(mix, line, Chunk(max(min(at, run - lanes), 0), STACKED_ROWS, lanes, lanes, False))
+        at += lanes
+
+
+cdef inline void blend_stack(const Cursor* cursor, Kind source, Kind work) noexcept nogil:
+    """Every output of STACKED_ROWS rows, which share the work of setting it up. It loads whole vectors."""
+    cdef Blend blend = cursor.blend[0]  # a copy that no store can alias
+    cdef Line line
+    cdef Py_ssize_t i
+    line.step, line.ring_start, line.ring_end = blend.source_step, cursor.source, NULL
+    line.source_stride, line.target_stride = blend.rows.source_stride, blend.rows.target_stride
+    for i in range(blend.count):
+        if blend.outputs[i].held == 2:
+            sum_stack(Mix(source, work, work, FLOATS, 2, 1, False, False, True), &blend, &line, cursor.target, i)
+        else:
+            sum_stack(
+                Mix(source, work, work, FLOATS_WITH_ZEROS, 0, 1, False, False, True), &blend, &line, cursor.target, i
+            )
+
+
 cdef inline Mix mix_of(Form form, int held, int outputs, bint wraps, bint is_short) noexcept nogil:
-    return Mix(F32, F32, F32, form, held, outputs, wraps, is_short)  # blend_alike sets the kinds
+    return Mix(F32, F32, F32, form, held, outputs, wraps, is_short, False)  # blend_alike sets the kinds
 
 
-cdef inline void blend_rows(const Blend* blend, Choose choose) noexcept nogil:
+cdef inline void blend_rows(const Blend* blend, Py_ssize_t first_row, Choose choose) noexcept nogil:
     cdef Cursor cursor
     cdef Py_ssize_t row
     cursor.blend = blend
-    for row in range(blend.rows.count):
+    for row in range(first_row, blend.rows.count):
         cursor.source, cursor.target, cursor.output = source_row(&blend.rows, row), target_row(&blend.rows, row), 0
         while cursor.output < blend.count:
             cursor.output = choose(blend, blend.outputs[cursor.output], cursor.output + 1 < blend.count)(&cursor)

@@ -43,6 +43,7 @@ cdef struct Pick:
     size_t last_safe  # a source row that starts after this address would be read past the array's end,
     size_t to_copy  # so it is read this much further on, from a padded copy
     Py_ssize_t ahead  # the row, or the output, that is prefetched is so many on; 0 for none
+    Py_ssize_t elsewhere  # or else, the bytes from each span to what is prefetched, or 0
     const Output* outputs  # NULL, or each row is a plane whose picked rows are blended at once, two at most
     Py_ssize_t count  # these are as in a blend
     const char* weights

@@ -205,8 +205,8 @@ cdef inline void pick_rows(Picker picker, const Pick* job, Py_ssize_t first, int
     for row in range(rows):
         group.sources[row] = source_row(&job.rows, first + row)
     group.target, group.stride = target_row(&job.rows, first), job.rows.target_stride
-    group.ahead = job.ahead * job.rows.source_stride
-    if job.rows.samples != NULL and job.ahead < job.rows.count:
+    group.ahead = job.ahead * job.rows.source_stride or job.elsewhere
+    if job.rows.samples != NULL and 0 < job.ahead < job.rows.count:
         near = min(first, job.rows.count - 1 - job.ahead)
         group.ahead = source_row(&job.rows, near + job.ahead) - source_row(&job.rows, near)
     pick_group(picker, job, &group, whole)

@@ -25,6 +25,7 @@ cdef struct Mix:  # the compile-time part of a blend
     int outputs  # 2 for twins: the next output overlaps this one, and shares its loads and their widening
     bint wraps  # the taps may pass the end of a ring
     bint is_short  # the run is less than a vector
+    bint stacked  # a chunk's vectors are the same part of consecutive rows
 
 cdef struct Line:  # one output's run, or twins'. Taps are counted from the first output's first.
     const char* tap[HELD_TAPS]  # only the first, unless they are held
@@ -36,6 +37,8 @@ cdef struct Line:  # one output's run, or twins'. Taps are counted from the firs
     int shift
     Py_ssize_t step
     Py_ssize_t ahead
+    Py_ssize_t source_stride  # between stacked rows
+    Py_ssize_t target_stride
     const char* ring_start
     const char* ring_end
     char* target[2]
@@ -75,8 +78,9 @@ cdef inline bint is_skipped(Mix mix, const Line* line, Py_ssize_t k) noexcept no
     return (<const int32_t*>line.weights[0])[k] == INT32_MIN
 
 
-cdef inline vec load_tap(Mix mix, const char* tap, Chunk chunk, int v) noexcept nogil:
-    tap += (chunk.at + v * lanes_of(mix.work)) * size_of(mix.source)
+cdef inline vec load_tap(Mix mix, const Line* line, const char* tap, Chunk chunk, int v) noexcept nogil:
+    tap += chunk.at * size_of(mix.source)
+    tap += v * (line.source_stride if mix.stacked else lanes_of(mix.work) * size_of(mix.source))
     cdef vec x = load(mix.work, mix.source, tap, chunk.loaded)
     return v_hold(x) if mix.outputs == 2 else x
 
@@ -95,9 +99,9 @@ cdef inline const char* add_taps(
             w[output] = term(mix, line, output, k)
         fetch(mix, mix.source, tap + line.ahead, chunk)
         for v in range(0 if is_skipped(mix, line, k) else chunk.vectors):
-            x = load_tap(mix, line.tap[k] if mix.held else tap, chunk, v)
+            x = load_tap(mix, line, line.tap[k] if mix.held else tap, chunk, v)
             if mix.form == ANCHORED:
-                x = subtract(mix.work, x, load_tap(mix, line.tap[0], chunk, v))
+                x = subtract(mix.work, x, load_tap(mix, line, line.tap[0], chunk, v))
             for output in range(first_output, last_output + 1):
                 at = output * chunk.vectors + v
                 if mix.held and k == 0:
@@ -121,8 +125,13 @@ cdef inline void sum_floats(Mix mix, const Line* line, Chunk chunk) noexcept nog
         tap = add_taps(mix, line, chunk, total, tap, line.lag, line.taps, 0, 1)
         add_taps(mix, line, chunk, total, tap, line.taps, line.reach, 1, 1)
     for v in range(chunk.vectors * (mix.form == ANCHORED)):
-        total[v] = v_madd_f64(total[v], load_tap(mix, line.tap[0], chunk, v), v_splat_f64(1))
-    for output in range(mix.outputs):
+        total[v] = v_madd_f64(total[v], load_tap(mix, line, line.tap[0], chunk, v), v_splat_f64(1))
+    for v in range(chunk.vectors * mix.stacked):
+        store(
+            mix.work, mix.target, line.target[0] + chunk.at * size_of(mix.target) + v * line.target_stride, total + v,
+            1, chunk.stored,
+        )
+    for output in range(mix.outputs * (not mix.stacked)):
         store(
             mix.work, mix.target, line.target[output] + chunk.at * size_of(mix.target), total + output * chunk.vectors,
             chunk.vectors, chunk.stored,

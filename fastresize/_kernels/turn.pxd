@@ -7,6 +7,7 @@ cdef struct Turn:
     Py_ssize_t at  # the first byte of each row to turn
     Py_ssize_t elements
     int size  # of an element
+    Py_ssize_t ahead  # bytes from each part of a row to what is prefetched
     char* columns  # with room for at least 16 bytes of each row
 
 cdef void turn_in(const Turn* turn) noexcept nogil

@@ -63,7 +63,7 @@ cdef void turn_few(const Turn* turn, bint inward) noexcept nogil:
 
 
 cdef inline void fetch(char** rows, int count, Py_ssize_t at, int size, Py_ssize_t ahead) noexcept nogil:
-    """What the next call will turn, once for each cache line: the hardware does not follow so many short runs."""
+    """Once for each cache line."""
     cdef int row
     if at & (64 - size) == 0:
         for row in range(count):
@@ -80,12 +80,12 @@ cdef inline void turn_rows(Turn turn, int size, bint inward) noexcept nogil:
             rows[row] = turn.rows[group * lanes + row] + turn.at
         element, columns = 0, turn.columns + group * VECTOR_BYTES
         while VECTOR_BYTES == 32 and size >= 4 and element + lanes <= turn.elements:
-            fetch(rows, lanes, element * size, VECTOR_BYTES, turn.elements * size)
+            fetch(rows, lanes, element * size, VECTOR_BYTES, turn.ahead)
             turn_vectors(rows, element * size, columns + element * pitch, pitch, size, inward)
             element += lanes
         while element < turn.elements:
             element = min(element, turn.elements - side)  # the last square overlaps the one before
-            fetch(rows, lanes, element * size, 16, turn.elements * size)
+            fetch(rows, lanes, element * size, 16, turn.ahead)
             turn_units(rows, element * size, columns + element * pitch, pitch, size, inward)
             element += side
 

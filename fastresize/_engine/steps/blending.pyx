@@ -9,12 +9,14 @@ from fastresize._engine.flow cimport (
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, take
 from fastresize._engine.recipe cimport EXACT_SUM, FLOATING, LIBRARY_FLOATS, ROUNDED_PRODUCTS
-from fastresize._engine.sampling cimport inner_peak
+from fastresize._engine.sampling cimport Sampling, inner_peak
 from fastresize._engine.step cimport Frame, Needs, Portion
 from fastresize._engine.taps cimport find_forms, write_terms
-from fastresize._kernels.blend_floats cimport blend_floats, blends_floats
+from fastresize._kernels.blend cimport STACKED_ROWS, STACKED_VECTORS
+from fastresize._kernels.blend_floats cimport blend_floats, blends_floats, stacks
 from fastresize._kernels.blend_integers cimport blend_integers
 from fastresize._kernels.kinds cimport F16, I32, U8, WORD, WORD_BITS, Kind, is_float, size_of
+from fastresize._kernels.rows cimport source_row
 from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS
 
 
@@ -30,6 +32,13 @@ cdef int shift_of(const Step* step) noexcept nogil:
     return step.arithmetic.bits - (WORD_BITS if step.arithmetic.source == U8 and step.arithmetic.target == WORD else 0)
 
 
+cdef inline bint is_stacked(const Schedule* schedule, const Step* step) noexcept nogil:
+    return (
+        step.dim == schedule.problem.row and stacks(step.reads.kind, step.arithmetic.work, step.writes.kind)
+        and step.reads.strides.pixel <= STACKED_VECTORS * schedule.machine.vector_bytes
+    )
+
+
 cdef bint fit_blend(const Schedule* schedule, Step* step, Box box) noexcept nogil:
     """Fold the conversions on either side into the blend, where a kernel can."""
     cdef const Pass* each = step.arithmetic
@@ -42,6 +51,7 @@ cdef bint fit_blend(const Schedule* schedule, Step* step, Box box) noexcept nogi
     elif blends_floats(source, each.work, step.writes.kind) and is_tame:
         target = step.writes.kind
     step.reads, step.writes = dense_side(schedule.problem, source), dense_side(schedule.problem, target)
+    step.row_group = STACKED_ROWS if is_stacked(schedule, step) else 1
     return True
 
 
@@ -67,13 +77,17 @@ cdef Cost cost_of_blend(const Schedule* schedule, const Step* step, Box box) noe
     cdef double lanes = schedule.machine.vector_bytes // size_of(each.source), taps = each.sampling.widest
     cdef double vectors = ceil(box.run / lanes), rows = box.rows * box.inner / box.run
     cdef double line = vectors * vector_cycles(schedule, step) + costs.output + costs.part * (box.run < lanes)
-    if taps > 4 or box.run < lanes:
+    if is_stacked(schedule, step) and box.rows >= STACKED_ROWS * box.calls:
+        line = vectors * vector_cycles(schedule, step)
+        line += (vectors * taps * costs.looped_tap + costs.output) / STACKED_ROWS
+    elif taps > 4 or box.run < lanes:
         line += ceil(vectors / 4) * taps * costs.looped_tap
-    return Cost(rows * (box.outputs * line + costs.row), 0)
+    cdef double table_bytes = box.outputs * (sizeof(Output) + taps * size_of(each.work))
+    return Cost(rows * (box.outputs * line + costs.row), table_bytes if step.dim == schedule.problem.row else 0)
 
 
 cdef Needs needs(const Schedule* schedule, const Step* step, const Py_ssize_t* extents) noexcept nogil:
-    return Needs(LINE_BYTES, 0)  # lets a short run be loaded whole
+    return Needs(2 * LINE_BYTES, 0)  # lets a short run be loaded whole
 
 
 cdef int tabulate_blend(
@@ -141,16 +155,21 @@ cdef void blend_box(Tile* tile, const Step* step, Blend* blend, const View* sour
         call_blend(blend)
 
 
+cdef inline Py_ssize_t end_of(const Output* output) noexcept nogil:
+    return output.first + output.count
+
+
 cdef int run_on_source(Tile* tile, const Step* step, const View* target) noexcept nogil:
     cdef Blend blend = describe_blend(step, tile.segments[step.dim], tile.starts[step.dim], tile.extents[step.dim])
+    cdef const Sampling* s = step.arithmetic.sampling
     cdef View source
     open_input(tile, step, 0, &source)
     blend_box(tile, step, &blend, &source, target)
+    cdef bint is_one_stream = blend.source_step == blend.run * size_of(blend.source) and not tile.dry
+    if is_one_stream and prefetches_source(tile.schedule) and s.step <= s.widest:
+        tile.upcoming = source_row(&blend.rows, blend.rows.count - 1)
+        tile.upcoming += end_of(blend.outputs + blend.count - 1) * blend.source_step
     return 0
-
-
-cdef inline Py_ssize_t end_of(const Output* output) noexcept nogil:
-    return output.first + output.count
 
 
 cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:

@@ -1,7 +1,7 @@
 from libc.math cimport ceil
 
 from fastresize._engine.buffers cimport dense_side
-from fastresize._engine.flow cimport next_rows, pull, start_walk
+from fastresize._engine.flow cimport next_rows, pull, start_walk, to_upcoming
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, round_up
 from fastresize._engine.sampling cimport Sampling, most_samples
@@ -48,7 +48,7 @@ cdef Cost cost(const Schedule* schedule, const Step* step, Box box) noexcept nog
         box.inputs * turning_cycles(costs, step.reads.kind) + box.outputs * turning_cycles(costs, step.writes.kind)
     ) * run / schedule.machine.vector_bytes
     cdef Cost blending = cost_of_blend(schedule, step, Box(groups, box.inputs, box.outputs, run, run, groups))
-    return Cost(blending.cycles + groups * (turning + costs.call) + box.rows * costs.row, 0)
+    return Cost(blending.cycles + groups * (turning + costs.call) + box.rows * costs.row, blending.table_bytes)
 
 
 cdef Stretch stretch_for(const Schedule* schedule, const Step* step, Py_ssize_t outputs) noexcept nogil:
@@ -74,6 +74,7 @@ cdef int turn_group(
     cdef const Segment* segment = tile.segments[step.dim]
     cdef char* columns = tile.frames[step.index].temp
     cdef Py_ssize_t i, low, high, done = 0, channels = tile.schedule.problem.channels
+    cdef Py_ssize_t upcoming = to_upcoming(tile, step)
     cdef const Output* output
     cdef Blend blend
     cdef Turn turn
@@ -94,10 +95,12 @@ cdef int turn_group(
             return DOES_NOT_FIT
         turn.rows, turn.at, turn.elements = sources, low * step.reads.strides.pixel, (high - low) * channels
         turn.size, turn.columns = size_of(step.reads.kind), columns
+        turn.ahead = upcoming or turn.elements * turn.size  # the hardware does not follow so many short runs
         turn_in(&turn)
         call_blend(&blend)
         turn.rows, turn.at, turn.elements = targets, done * step.writes.strides.pixel, blend.count * channels
         turn.size, turn.columns = size_of(step.writes.kind), blend.rows.target
+        turn.ahead = turn.elements * turn.size
         turn_out(&turn)
         done += blend.count
     return 0
