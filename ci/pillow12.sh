@@ -7,4 +7,4 @@ trap 'rm -rf "$work"' EXIT
 pip install --quiet --no-deps --target "$work" 'pillow>=12.2,<13'
 export PYTHONPATH="$work${PYTHONPATH:+:$PYTHONPATH}"
 python -c 'import PIL; assert PIL.__version__.startswith("12."), PIL.__version__'
-pytest -q tests/test_like_pillow.py tests/test_libraries.py -k pillow "$@"
+pytest -q tests/test_like_pillow.py tests/test_libraries.py tests/test_{alpha,box,images}.py -k "pillow or test_images" "$@"

@@ -29,8 +29,8 @@ cdef struct Reach:  # of one output
 cdef int check_status(int status) except -1:
     if status == FILTER_TOO_LONG:
         raise ValueError(
-            "sizes or scales need a filter over more than 2**40 samples, or an axis of more than 2**62; "
-            "resize a slice of the input, or pass mode='nearest'"
+            "sizes or scales need a filter over more than 2**40 samples (2**20 for integers under like=), or an "
+            "axis of more than 2**62; resize a slice of the input, or pass mode='nearest'"
         )
     if status < 0:
         raise MemoryError
