@@ -74,6 +74,10 @@ cdef Py_ssize_t short_run(const Cursor* cursor) noexcept nogil:
     return with_kinds(mix_of(FLOATS_WITH_ZEROS, 0, 1, True, True), cursor)
 
 
+cdef Py_ssize_t short_two_taps(const Cursor* cursor) noexcept nogil:
+    return with_one_kind(mix_of(FLOATS, 2, 1, True, True), cursor)
+
+
 cdef Py_ssize_t anchored(const Cursor* cursor) noexcept nogil:
     if cursor.blend.run < lanes_of(F64):
         return blend_alike(mix_of(ANCHORED, 0, 1, True, True), F64, F64, F64, cursor)
@@ -81,11 +85,12 @@ cdef Py_ssize_t anchored(const Cursor* cursor) noexcept nogil:
 
 
 cdef Instance choose(const Blend* blend, Output output, bint has_next) noexcept nogil:
-    cdef bint unrolls = blend.work == F32 or blend.source == F64
+    cdef bint is_plain, unrolls = blend.work == F32 or blend.source == F64
     if output.form == ANCHORED:
         return anchored
     if blend.run < lanes_of(blend.work):
-        return short_run
+        is_plain = output.form == FLOATS and blend.source == blend.target
+        return short_two_taps if is_plain and output.held == 2 else short_run
     if output.form == FLOATS_WITH_ZEROS:
         return with_zeros
     if unrolls and output.held == 2:

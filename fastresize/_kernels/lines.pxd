@@ -104,11 +104,16 @@ cdef inline Chunk short_chunk(Mix mix, const Blend* blend, const Line* line, Py_
     return Chunk(0, 1, lanes if readable else run, lanes if overwritten else run, False)
 
 
+cdef inline bint is_alike(Mix mix, Output a, Output b) noexcept nogil:
+    """Short runs have no twins, which alternate too often to stop for."""
+    return a.form == b.form and (not mix.held or a.held == b.held) if mix.is_short else a.sort == b.sort
+
+
 cdef inline Py_ssize_t blend_alike(Mix mix, Kind source, Kind work, Kind target, const Cursor* cursor) noexcept nogil:
     """Blend the outputs from the cursor on for as long as they are of one sort, and return the next."""
     cdef const Blend* blend = cursor.blend
     cdef Py_ssize_t i = cursor.output, run = blend.run, last = blend.count - mix.outputs
-    cdef unsigned char sort = blend.outputs[i].sort
+    cdef Output first = blend.outputs[i]
     cdef Line line
     mix.source, mix.work, mix.target = source, work, target
     line.step, line.shift, line.ring_start = blend.source_step, blend.shift, cursor.source
@@ -121,7 +126,7 @@ cdef inline Py_ssize_t blend_alike(Mix mix, Kind source, Kind work, Kind target,
         else:
             sum_line(mix, &line, run, blend)
         i += mix.outputs
-        if i > last or blend.outputs[i].sort != sort:
+        if i > last or not is_alike(mix, blend.outputs[i], first):
             return i
 
 
