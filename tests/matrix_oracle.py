@@ -55,6 +55,8 @@ def apply(samples, weights, x):
         columns = samples[band].max() + 1 - low
         cells = np.arange(rows)[:, None] * columns + samples[band] - low
         matrix = np.bincount(cells.ravel(), weights[band].ravel(), rows * columns).reshape(rows, columns)
+        folded = np.bincount(cells.ravel(), abs(weights[band]).ravel(), rows * columns).reshape(rows, columns)
+        matrix[abs(matrix) < 1e-15 * folded] = 0  # taps that fold onto an edge can cancel exactly, but for rounding
         result[band] = multiply(matrix, flat[low : low + columns])
     return result.reshape(len(samples), *x.shape[1:])
 
