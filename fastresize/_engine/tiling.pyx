@@ -1,3 +1,4 @@
+from libc.stdlib cimport llabs
 from libc.string cimport memcpy
 
 from fastresize._engine.buffers cimport most_held
@@ -14,6 +15,8 @@ cdef enum:
     MOST_SCRATCH_BYTES = 4 << 20  # for one thread
     TEAM_SCRATCH_BYTES = 24 << 20  # for all of them, while that leaves each a second-level cache's worth
     MOST_TILE_CYCLES = 4 << 20  # keeps the wait for Ctrl-C short
+    HUGE_PAGE_BYTES = 2 << 20
+    MOST_TILE_PAGES = 32  # along one dim of the target, for the same reason: a new one can take 1 ms to fault in
     MOST_TILE_TAPS = 1 << 17  # in a segment, whose tables are built whole
     CACHED_TILE_TAPS = 1 << 13  # on a long axis, where building them may be most of the work
     SEARCHED_CYCLES = 30000  # a job shorter than this would lose more to the search than it could gain
@@ -102,7 +105,7 @@ cdef void choose_portions(Search* search) noexcept nogil:
 
 
 cdef double assess(Search* search) noexcept nogil:
-    """Complete the tiling and its outlook from the tile's outputs. Returns its cycles, raised for what it exceeds."""
+    """Complete the tiling and its outlook from the tile's outputs. Returns its cycles, raised for excess scratch."""
     cdef const Problem* problem = search.schedule.problem
     cdef Outlook* outlook = search.outlook
     cdef int d
@@ -111,10 +114,7 @@ cdef double assess(Search* search) noexcept nogil:
     outlook.cycles = outlook.tile_cycles = tile_cycles(search.schedule, search.tiling, outlook.regions)
     for d in range(problem.row + 1):
         outlook.cycles *= <double>problem.dims[d].outputs / search.tiling.outputs[d]
-    return (
-        outlook.cycles * max(outlook.scratch_bytes / search.most_bytes, 1.0)
-        * max(outlook.tile_cycles / search.most_cycles, 1.0)
-    )
+    return outlook.cycles * max(outlook.scratch_bytes / search.most_bytes, 1.0)
 
 
 cdef Py_ssize_t halve(const Problem* problem, int d, Py_ssize_t outputs) noexcept nogil:
@@ -138,11 +138,11 @@ cdef inline int forced_halvings(const Schedule* schedule, int d) noexcept nogil:
 
 
 cdef void start_tile(Search* search) noexcept nogil:
-    """The largest tile whose tables can be built, or the one that is forced."""
+    """The largest tile whose tables can be built and whose pages are few, or the one that is forced."""
     cdef const Schedule* schedule = search.schedule
     cdef const Problem* problem = schedule.problem
     cdef Py_ssize_t* outputs = search.tiling.outputs
-    cdef Py_ssize_t taps, most_taps
+    cdef Py_ssize_t taps, most_taps, apart
     cdef int d, _turn
     for d in range(problem.rank):
         outputs[d] = problem.dims[d].outputs
@@ -153,7 +153,10 @@ cdef void start_tile(Search* search) noexcept nogil:
         taps = problem.dims[d].sampling.max_taps if problem.dims[d].sampling != NULL else 0
         taps = max(taps, 1) * problem.channels if d == problem.row else taps
         most_taps = CACHED_TILE_TAPS if times(outputs[d], taps) > 8 * MOST_TILE_TAPS else MOST_TILE_TAPS
-        while outputs[d] > 1 and times(outputs[d], taps) > most_taps:
+        apart = min(llabs(problem.dims[d].target_stride), <long long>HUGE_PAGE_BYTES)
+        while outputs[d] > 1 and (
+            times(outputs[d], taps) > most_taps or times(outputs[d], apart) > MOST_TILE_PAGES * HUGE_PAGE_BYTES
+        ):
             outputs[d] = halve(problem, d, outputs[d])
         for _turn in range(forced_halvings(schedule, d)):
             outputs[d] = halve(problem, d, outputs[d])
@@ -193,6 +196,7 @@ cdef void search_tiles(Search* search, double score) noexcept nogil:
     cdef bint fits
     while score >= 0:
         fits = search.outlook.scratch_bytes <= search.most_bytes
+        score *= max(search.outlook.tile_cycles / search.most_cycles, 1.0)
         if fits and (least < 0 or score < least * 0.995):
             least = score
             memcpy(best, search.tiling.outputs, size)
