@@ -2,8 +2,7 @@
 
 import sys
 from datetime import date, timedelta
-from fractions import Fraction
-from numbers import Number
+from numbers import Number, Rational
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ def check(value: Any, dtype: DType) -> None:
         if dtype.kind not in ("cO" if isinstance(value, complex) else "SUTO"):
             cure = "a np.datetime64, a np.timedelta64 or NaN" if dtype.kind in "mM" else "a real number"
             raise TypeError(f"extrapolation_value={value!r} does not fit dtype {dtype}; pass {cure}")
-    elif isinstance(value, (int, Fraction)) and abs(int(value)) > sys.float_info.max:
+    elif isinstance(value, Rational) and abs(int(value.numerator // value.denominator)) > sys.float_info.max:
         raise ValueError("extrapolation_value is beyond the range of float64; pass a smaller number, or inf")
     elif value != value:
         check(float("nan"), dtype)
