@@ -1,6 +1,5 @@
 """Turns `extrapolation_value` into an item of the result's dtype."""
 
-import math
 import sys
 from datetime import date, timedelta
 from numbers import Number, Rational
@@ -35,7 +34,7 @@ def check(value: Any, dtype: DType) -> None:
         if dtype.kind not in ("cO" if isinstance(value, complex) else "SUTO"):
             cure = "a np.datetime64, a np.timedelta64 or NaN" if dtype.kind in "mM" else "a real number"
             raise TypeError(f"extrapolation_value={value!r} does not fit dtype {dtype}; pass {cure}")
-    elif isinstance(value, Rational) and abs(math.trunc(value)) > sys.float_info.max:
+    elif isinstance(value, Rational) and abs(int(value.numerator)) > int(sys.float_info.max) * int(value.denominator):
         raise ValueError("extrapolation_value is beyond the range of float64; pass a smaller number, or inf")
     elif value != value:
         check(float("nan"), dtype)
