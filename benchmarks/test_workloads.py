@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import pytest
 from contest import extra_bytes
-from contestants import PEERS, enter, ours
+from contestants import PEERS, enter, openvino, ours
 from workloads import WORKLOADS
 
 BY_NAME = {job.name: job for job in WORKLOADS}
@@ -20,6 +20,8 @@ def input_of(name):
 @pytest.mark.parametrize("name", BY_NAME)
 def test_workload(benchmark, name, contestant, threads, timed):
     job, x = BY_NAME[name], input_of(name)
+    if contestant is openvino and "antialias" in job.attributes and x.size > 10**6 and not timed:
+        pytest.skip("it takes up to a minute to compile this job")
     if contestant is ours:
         run, _ = ours(job, x, threads)
         assert run().shape == job.output_shape
