@@ -1,4 +1,4 @@
-# Choices that tests and benchmarks may force on a plan, through hook.py. There is no module.
+# Choices that tests and benchmarks may force on a plan, through _hook.py. There is no module.
 # A choice that a job cannot follow is ignored. Only `inner_place` changes bits.
 
 cdef enum:

@@ -16,7 +16,7 @@ cdef struct Formats:
 
 
 @cython.final
-cdef class Settings:  # what jobs are planned under; only hook.py makes other than the default
+cdef class Settings:  # what jobs are planned under; only _hook.py makes other than the default
     cdef Machine machine
     cdef Choices choices
     cdef bint dry
