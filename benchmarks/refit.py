@@ -15,7 +15,7 @@ from sweep import random_workload
 from timing import race
 
 from fastresize._engine.machine import describe
-from fastresize._hook import ROW_STEPS, forced
+from fastresize._hook import LOADS, ROW_STEPS, forced
 
 COSTS = describe()["costs"]
 CYCLES_A_SECOND = 3.2e9  # only a unit: ranking plans needs no clock rate
@@ -30,7 +30,9 @@ class Trial(NamedTuple):
 
 def random_choices(rng: np.random.Generator) -> dict[str, int]:
     choices = {"row_step": int(rng.choice(ROW_STEPS))}
-    choices |= {name: int(rng.integers(2)) for name in ("wide", "plucked", "byte_weights") if rng.random() < 0.2}
+    choices |= {name: int(rng.integers(2)) for name in ("wide", "byte_weights") if rng.random() < 0.2}
+    if rng.random() < 0.4:
+        choices["loads"] = int(rng.choice(LOADS))
     if rng.random() < 0.3:
         choices["near"] = int(rng.integers(3))
     if rng.random() < 0.2:

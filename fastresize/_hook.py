@@ -7,7 +7,8 @@ from typing import Any
 from . import _cache
 from ._engine.job import Job, Settings, use_settings
 
-ROW_STEPS = BLEND, PICK, CONVERT_AND_PICK, TURN, FUSED, ROLL, HALVE = range(7)
+ROW_STEPS = BLEND, PICK, CONVERT_AND_PICK, TURN, FUSED, ROLL, HALVE, BILINEAR = range(8)
+LOADS = SPANS, PLUCKS, SLIDES = range(3)
 MOVES = RUNS, GATHER, ELEMENTS, TRANSPOSE = range(4)
 
 

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 from fastresize import output_shape
-from fastresize._hook import MOVES, ROW_STEPS
+from fastresize._hook import LOADS, MOVES, ROW_STEPS
 
 REAL = ["uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "float32", "float64"]
 if importlib.util.find_spec("ml_dtypes"):  # wheels are also tested with NumPy alone
@@ -213,6 +213,6 @@ def random_choices(rng):
     values = {
         "row_step": ROW_STEPS, "move": MOVES, "wide": [0, 1], "near": [0, 1], "byte_weights": [0, 1],
         "prefetch": [0, 1], "row_halvings": [0, 1, 3], "outer_halvings": [0, 1, 3], "pull_bytes": [1, 1000, 1 << 20],
-        "kept_bytes": [0, 5000],
+        "kept_bytes": [0, 5000], "loads": LOADS,
     }  # fmt: skip
     return {name: pick(rng, each) for name, each in values.items() if rng.random() < 0.6}

@@ -12,13 +12,26 @@ from differential import real_job
 from fastresize import resize
 from fastresize._engine.machine import describe
 from fastresize._engine.machines import MACHINES
-from fastresize._hook import CONVERT_AND_PICK, ELEMENTS, FUSED, MOVES, PICK, ROW_STEPS, TRANSPOSE, forced
+from fastresize._hook import (
+    BILINEAR,
+    CONVERT_AND_PICK,
+    ELEMENTS,
+    FUSED,
+    MOVES,
+    PICK,
+    PLUCKS,
+    ROW_STEPS,
+    SLIDES,
+    SPANS,
+    TRANSPOSE,
+    forced,
+)
 
 HW = {"axes": (0, 1)}
-SPANS = [dict(zip(("wide", "near", "byte_weights"), each, strict=True)) for each in np.ndindex(2, 3, 2)]
-SPANS = [*(spans | {"plucked": 0} for spans in SPANS), {"plucked": 1}]
+PICKS = [dict(zip(("wide", "near", "byte_weights"), each, strict=True)) for each in np.ndindex(2, 3, 2)]
+PICKS = [*(spans | {"loads": SPANS} for spans in PICKS), {"loads": PLUCKS}, {"loads": SLIDES}]
 EVERY_CHOICE = [
-    *({"row_step": step} | spans for step in (PICK, CONVERT_AND_PICK, FUSED) for spans in SPANS),
+    *({"row_step": step} | spans for step in (PICK, CONVERT_AND_PICK, FUSED) for spans in PICKS),
     *({"row_step": step, "byte_weights": each} for step in ROW_STEPS for each in (0, 1)),
     *({"move": move, "wide": wide} for move in MOVES for wide in (0, 1)),
     *({"row_halvings": n, "outer_halvings": n, "kept_bytes": kept} for n in (0, 2) for kept in (0, 1 << 20)),
@@ -84,7 +97,7 @@ def test_float_kernels(dtype, work, channels):
         x[[3, 20, 36], [0, 64, 130]] = [[np.nan], [np.inf], [np.nan]]
     for sizes, mode in [((50, 393), "linear"), ((61, 190), "cubic"), ((11, 41), "area")]:
         steps |= run_every_way(x, {"sizes": sizes, "mode": mode, **HW})
-    assert_ran(steps, *(rf"{name}\(.*{work}" for name in ("blend", "turn", "roll", "pick")))
+    assert_ran(steps, *(rf"{name}\(.*{work}" for name in ("blend", "turn", "roll", "pick", "slide")))
     if channels == 1:
         assert_ran(steps, *picks(rf"\(.*{work}"), "pluck")
 
@@ -100,6 +113,33 @@ def test_fused_linear_passes(dtype, channels):
         steps |= run_every_way(x, options)
         steps |= run_every_way(x, options | {"coordinate_transformation_mode": "align_corners"})
     assert_ran(steps, "fused")
+
+
+@pytest.mark.parametrize(("dtype", "channels"), [("f8", 3), ("f8", 9), ("f4", 5), ("f4", 8), ("f4", 13), ("f4", 70)])
+def test_both_linear_passes_on_wide_pixels(dtype, channels):
+    """Thirds put outputs on samples, whose one tap must not spread a NaN."""
+    x, steps = noise(np.random.default_rng(channels), (2, 21, 27, channels), dtype), set()
+    x[1, [3, 11, 20], [0, 14, 26]] = [[np.nan], [np.inf], [np.nan]]
+    for view, sizes in itertools.product([x, x[:, ::-1]], [(63, 81), (17, 20), (5, 40)]):
+        options = {"sizes": sizes, "axes": (1, 2), "mode": "linear"}
+        steps |= run_every_way(view, options)
+        with forced(row_step=BILINEAR, prefetch=1):
+            actual = resize(view, **options)
+        assert_same_bits(actual, resize(view, **options))
+    assert_ran(steps, r"bilinear\(1", r"bilinear\(2")
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("at_end", [False, True])
+@pytest.mark.parametrize("shape", [(1, 3, 1), (5, 2, 3), (9, 300, 1), (9, 100, 3)])
+def test_slides_read_nothing_outside_the_array(shape, at_end, dtype):
+    x = guarded(shape, dtype, at_end)
+    x[...] = noise(np.random.default_rng(0), shape, dtype)
+    for view, mode in itertools.product([x, x[::-1]], ["linear", "cubic"]):
+        options = {"sizes": (7, 3 * shape[1] + 1), "mode": mode, **HW}
+        with forced(inner_place=0, row_step=PICK, loads=SLIDES) as jobs:
+            assert_matches_matrices(resize(view, **options), view, options)
+        assert_ran(jobs[0].steps, "slide")
 
 
 @pytest.mark.parametrize(
@@ -215,7 +255,7 @@ def test_photos_get_the_fast_kernels(machine, mode):
             assert_ran(steps, ".*word to u8|halve")
         for dtype in ("u1", "f4"):  # a blend along the row would fill one lane of each vector
             steps = planned(machine, shape, dtype, sizes, mode=mode, antialias=antialias)
-            assert_ran(steps, "pick|pluck|roll|turn|pair")
+            assert_ran(steps, "pick|pluck|slide|roll|turn|pair")
 
 
 @pytest.mark.parametrize("machine", ["avx2", "avx512"])

@@ -10,6 +10,7 @@ from reduction_cases import assert_every_way_agrees, patches, random_geometry
 from test_properties import CASES
 
 from fastresize import Plan, resize, resize_many
+from fastresize._hook import forced
 
 MODES = ["nearest", "linear", "linear", "area", "area"]
 
@@ -76,6 +77,21 @@ def test_random_masked_arrays(seed):
     ):
         assert_same_bits(part.data, result.data[window])
         assert_same_bits(np.ma.getmaskarray(part), result.mask[window])
+
+
+@pytest.mark.parametrize("mode", ["area", "linear"])
+@pytest.mark.parametrize("dtype", ["u1", "i2", "u2", "f4", "f8"])
+def test_holes_are_found_as_the_first_pass_loads(dtype, mode):
+    """With the bits of the separate steps, which a mirrored input takes."""
+    rng = np.random.default_rng(0)
+    x, missing = rng.integers(1, 200, (61, 150)).astype(dtype), rng.random((61, 150)) < 0.6
+    x[missing] = 7
+    for sizes in [(30, 75), (9, 20), (45, 201)]:
+        options = {"sizes": sizes, "mode": mode, "antialias": mode == "linear", "nodata": 7}
+        with forced() as jobs:
+            actual, expected = resize(x, **options), resize(x[:, ::-1].copy()[:, ::-1], **options)
+        assert [job.steps[0].startswith("weigh") for job in jobs] == [True, False]
+        assert_same_bits(actual, expected)
 
 
 def test_the_mean_of_the_valid_taps():

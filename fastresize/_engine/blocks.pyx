@@ -3,7 +3,9 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy, memset
 
-from fastresize._engine.flow cimport highest_row, next_rows, prefetches_source, rows_ahead, start_walk, to_upcoming
+from fastresize._engine.flow cimport (
+    highest_row, next_rows, prefetches_source, rows_ahead, start_walk, to_next_box, to_upcoming,
+)
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, take, times
 from fastresize._engine.step cimport Frame
@@ -198,6 +200,7 @@ cdef int cut_blocks(
     blocks.shared = terms.count == 0 and fill * machine.groups * lanes.width == machine.vector_bytes and (
         machine.groups > 1 and fits(sources, elements, fill * machine.groups, room, &origin)
     )
+    blocks.plucked, blocks.slides = 0, False
     blocks.count, blocks.origin, blocks.advance = count, origin, parts * fill * target_size
     blocks.order = blocks.vectors + vector_bytes - machine.vector_bytes
     if blocks.lane == PAIRS:
@@ -232,6 +235,15 @@ cdef int guard_end(const Tile* tile, const Step* step, Pick* pick, const char* e
     return 0
 
 
+cdef int guard_start(const Tile* tile, const Step* step, Pick* pick, const char* end) noexcept nogil:
+    """The copy lies after that of the end."""
+    cdef const Frame* frame = &tile.frames[step.index]
+    cdef Py_ssize_t at = (0 if step.index else 2 * pick.blocks.reach) - pick.blocks.origin
+    pick.low, pick.head = frame.buffer if step.index else tile.source_low, frame.temp + at
+    pick.head_bytes = min(pick.blocks.reach, end - pick.low)
+    return DOES_NOT_FIT if at + pick.blocks.reach > frame.temp_bytes else 0
+
+
 cdef Py_ssize_t choose_ahead(const Pick* pick) noexcept nogil:
     cdef Py_ssize_t reach = pick.blocks.reach
     if pick.outputs != NULL:
@@ -257,11 +269,16 @@ cdef int run_picks(
     Tile* tile, const Step* step, Pick* pick, View source, View target, Py_ssize_t beyond
 ) noexcept nogil:
     cdef bint prefetches = step.index == 0 and prefetches_source(tile.schedule)
+    cdef Py_ssize_t next_box = to_next_box(tile) if prefetches and pick.outputs == NULL else 0
     pick.elsewhere = to_upcoming(tile, step)
     source.data += pick.blocks.origin
     start_walk(tile, step, &source, &target, tile.schedule.problem.row)
     cdef int status = guard_end(tile, step, pick, source.end, beyond)
+    if pick.blocks.slides:
+        status = status or guard_start(tile, step, pick, source.end)
     while not status and next_rows(&tile.walk, &pick.rows):
         pick.ahead = choose_ahead(pick) if prefetches else 0
+        if 0 < llabs(next_box) < llabs(pick.rows.source_stride):  # which goes on where these rows end
+            pick.ahead, pick.elsewhere = 0, next_box
         pick_rows(pick)
     return status

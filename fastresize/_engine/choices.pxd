@@ -4,12 +4,17 @@
 cdef enum:
     FREE = -1
 
+cdef enum:  # as Choices.loads
+    SPANS
+    PLUCKS
+    SLIDES
+
 cdef struct Choices:  # each is FREE or forced
     int inner_place  # how many passes come before that of the innermost filtered dim
     int row_step  # of that pass, if it filters the row; _hook.py names the values
     int move  # 0 runs, 1 gather, 2 elements, 3 transpose
-    int wide  # these three are 0 or 1
-    int plucked
+    int loads  # of a pick
+    int wide  # these two are 0 or 1
     int byte_weights
     int near  # 0 or 1, or 2 for paired
     int prefetch  # 1 for the source, 2 for the target, or their sum

@@ -37,6 +37,9 @@ cdef int next_group(Walk* walk, Rows* rest, int wanted, char** sources, char** t
 # The address of the source row that lies highest in memory, before the walk moves.
 cdef const char* highest_row(const Walk* walk) noexcept nogil
 
+# Bytes from the box that the first step is asked for to the tile's next one, or 0 if that is not known.
+cdef Py_ssize_t to_next_box(const Tile* tile) noexcept nogil
+
 
 cdef inline const Py_ssize_t* samples_of(const Tile* tile, const Step* step, int d) noexcept nogil:
     """The source samples that the step takes along a dim, or NULL for consecutive ones."""

@@ -133,3 +133,19 @@ cdef const char* highest_row(const Walk* walk) noexcept nogil:
         loop = &walk.loops[level]
         row += max(source_offset(loop, 0), source_offset(loop, loop.extent - 1))
     return row
+
+
+cdef Py_ssize_t to_next_box(const Tile* tile) noexcept nogil:
+    """The earliest step with samples left to pull moves on, and those before it start again."""
+    cdef Py_ssize_t back = 0
+    cdef int i, d
+    for i in range(1, tile.schedule.count):
+        d = tile.schedule.steps[i].dim
+        if d < 0:
+            continue
+        if tile.segments[d].samples != NULL:
+            return 0
+        if tile.starts[d] + tile.extents[d] < tile.segments[d].held:
+            return tile.extents[d] * tile.source.strides[d] - back
+        back += tile.starts[d] * tile.source.strides[d]
+    return 0

@@ -25,6 +25,7 @@ cdef struct Costs:  # in cycles
     double block
     double split_block  # more, when the groups are stored apart
     double plucked_pixel  # for each load
+    double slid_round  # for each vector that slides
     double fused_floats  # for each block that a fused blend stores
     double fused_words
     double table_vector  # shared by a group of rows
@@ -35,6 +36,8 @@ cdef struct Costs:  # in cycles
     double rolled_tap
     double rolled_store
     double halved_vector  # of a source row
+    double bilinear_row  # for each vector of output, and each source or target row of its strip
+    double bilinear_pixel
     double converted_vector
     double copied_vector
     double copied_element

@@ -44,6 +44,8 @@ cdef Reading reading_of(const Problem* problem) noexcept nogil:
     cdef Kind kind = problem.source.kind
     if is_byte_job(problem):
         return BYTES
+    if has_validity(problem):
+        return CONVERTED
     if kind in (U8, I8, U16, I16, BF16) and not problem.has_alpha:
         return NARROW
     return WHOLE if kind in (F32, F64) else CONVERTED

@@ -1,5 +1,5 @@
 from fastresize._engine.buffers cimport dense_side, is_dense
-from fastresize._engine.choices cimport FREE
+from fastresize._engine.choices cimport FREE, allows
 from fastresize._engine.estimate cimport box_of, step_cycles
 from fastresize._engine.memory cimport NO_MEMORY, take
 from fastresize._engine.problem cimport (
@@ -8,12 +8,13 @@ from fastresize._engine.problem cimport (
 from fastresize._engine.recipe cimport Pass
 from fastresize._engine.step cimport Box, Owner, Side, Spans, Step
 from fastresize._engine.steps.alpha cimport premultiply_owner, unpremultiply_owner
+from fastresize._engine.steps.bilinear cimport bilinear_owner, sides_owner
 from fastresize._engine.steps.blending cimport blend_owner
 from fastresize._engine.steps.choosing cimport argmax_owner, fuse_argmax
 from fastresize._engine.steps.converting cimport convert_owner, normalize_owner, offset_owner
 from fastresize._engine.steps.masking cimport divide_owner, mark_owner, mask_owner
 from fastresize._engine.steps.moving cimport elements_owner, gather_owner, runs_owner, select_owner
-from fastresize._engine.steps.fusing cimport fused_owner, may_fuse
+from fastresize._engine.steps.fusing cimport fused_owner, starts_linear
 from fastresize._engine.steps.halving cimport halve_owner, pair_owner
 from fastresize._engine.steps.picking cimport pick_owner
 from fastresize._engine.steps.piecewise cimport piecewise_owner
@@ -35,6 +36,7 @@ cdef enum RowStep:  # as Choices.row_step
     FUSED  # a pick, with the next pass inside it
     ROLL
     HALVE  # also with the next pass
+    BILINEAR  # the first two passes as one, and a pick if neither is the row's
     ROW_STEPS
 
 cdef enum:
@@ -128,8 +130,10 @@ cdef void convert_to(Chain* chain, Kind kind) noexcept nogil:
 cdef const Owner* owner_of(const Chain* chain, const Pass* each, RowStep how) noexcept nogil:
     if each.in_pieces:
         return piecewise_owner()
-    if chain.schedule.problem.has_alpha and chain.schedule.count == 0:  # `premultiply` left that to this pass
-        return weigh_owner()
+    if chain.schedule.count == 0 and (chain.schedule.problem.has_alpha or has_validity(chain.schedule.problem)):
+        return weigh_owner()  # since the step that would come first was left to this pass
+    if how == BILINEAR and each < chain.recipe.passes + 2:
+        return sides_owner() if each == chain.recipe.passes else bilinear_owner()
     if each.dim == chain.schedule.problem.row and how != BLEND:
         if how == TURN or how == ROLL:
             return turn_owner() if how == TURN else roll_owner()
@@ -192,6 +196,8 @@ cdef void add_vote(Chain* chain) noexcept nogil:
 
 
 cdef void split_validity(Chain* chain) noexcept nogil:
+    if chain.schedule.count == 0 and may_weigh(chain.schedule.problem, chain.recipe, chain.side):
+        return
     if chain.side.kind not in (I64, U64):
         convert_to(chain, first_kind(chain.recipe))
     add_elementwise(chain, mask_owner(), first_kind(chain.recipe))
@@ -248,7 +254,9 @@ cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
     cdef const Pass* each
     cdef Side target = array_side(problem.target, row.target_stride, row[1].target_stride)
     cdef int i
-    if how in (FUSED, HALVE) and not may_fuse(problem, chain.recipe):
+    if how in (FUSED, HALVE, BILINEAR) and not starts_linear(chain.recipe):
+        return False
+    if how in (FUSED, HALVE) and chain.recipe.passes[0].dim != problem.row:
         return False
     start_chain(chain)
     if how in (FUSED, HALVE):
@@ -309,10 +317,11 @@ cdef void choose_row_step(Chain* chain) noexcept nogil:
     """Build the cheapest chain. They are tried in the order in which they tend to win on small jobs."""
     cdef int how, best = BLEND, built = ROW_STEPS, forced = chain.schedule.choices.row_step
     cdef double least = -1
-    cdef bint grows = chain.schedule.problem.dims[chain.schedule.problem.row].sampling.step < 1  # then picks win
-    cdef int[7] order = [HALVE, FUSED, PICK, ROLL, TURN, BLEND, CONVERT_AND_PICK]
+    cdef const Dim* row = &chain.schedule.problem.dims[chain.schedule.problem.row]
+    cdef bint grows = is_filtered(row) and row.sampling.step < 1  # then picks win
+    cdef int[8] order = [HALVE, BILINEAR, FUSED, PICK, ROLL, TURN, BLEND, CONVERT_AND_PICK]
     for how in order:
-        if forced == FREE or how == forced:
+        if allows(forced, how) and (is_filtered(row) or how in (BILINEAR, BLEND)):
             built = how if build_chain(chain, <RowStep>how) else ROW_STEPS
             if built == how and (least < 0 or chain.cycles < least):
                 best, least = how, chain.cycles
@@ -330,8 +339,8 @@ cdef int choose_steps(Schedule* schedule, const Recipe* recipe, Arena* arena) no
         return NO_MEMORY
     schedule.row_in_portions = reaches_far(problem, recipe)
     chain.schedule, chain.recipe = schedule, recipe
-    if is_filtered(&problem.dims[problem.row]) and not (schedule.row_in_portions or problem.votes):
-        choose_row_step(&chain)
-    else:
+    if schedule.row_in_portions or problem.votes:
         build_chain(&chain, BLEND)
+    else:
+        choose_row_step(&chain)
     return 0

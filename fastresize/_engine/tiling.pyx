@@ -1,3 +1,4 @@
+from libc.math cimport ceil, floor
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy
 
@@ -24,12 +25,15 @@ cdef enum:
     TILES_FOR_WORKER = 6
     ROW_PORTION = 1024
 
+cdef double LATE_SHARE = 0.2  # of a tile, for which the others wait on the slowest worker
+
 cdef struct Search:
     const Schedule* schedule
     Tiling* tiling
     Outlook* outlook
     Py_ssize_t row_portion  # samples, if the row is pulled in portions
-    double most_cycles
+    int workers
+    double small_tile  # cycles, below which more tiles would not share the work any better
     double most_bytes
 
 
@@ -216,6 +220,16 @@ cdef double halve_best(Search* search) noexcept nogil:
     return assess(search)
 
 
+cdef double delay_of(const Search* search) noexcept nogil:
+    """How many times longer the job takes than if its tiles could be shared out evenly, and stopped at once."""
+    cdef double tile = search.outlook.tile_cycles, tiles = search.outlook.cycles / tile, rounds
+    cdef double delay = max(tile / MOST_TILE_CYCLES, 1.0)
+    if search.workers == 1 or tile <= search.small_tile:
+        return delay
+    rounds = min(ceil(tiles / search.workers - 0.01), tiles - floor(tiles / search.workers) * (search.workers - 1))
+    return delay * (rounds + LATE_SHARE * (1 - search.small_tile / tile)) * search.workers / tiles
+
+
 cdef void search_tiles(Search* search, double score) noexcept nogil:
     """A ring pays only once it fits a cache, so go on halving for a while after the estimate stops falling."""
     cdef Py_ssize_t best[MAX_DIMS]
@@ -224,11 +238,11 @@ cdef void search_tiles(Search* search, double score) noexcept nogil:
     cdef bint fits
     while score >= 0:
         fits = search.outlook.scratch_bytes <= search.most_bytes
-        score *= max(search.outlook.tile_cycles / search.most_cycles, 1.0)
+        score *= delay_of(search)
         if fits and (least < 0 or score < least * 0.995):
             least = score
             memcpy(best, search.tiling.outputs, size)
-        if fits and search.outlook.tile_cycles <= search.most_cycles and (
+        if fits and search.outlook.tile_cycles <= search.small_tile and (
             score > least * 1.15 or search.outlook.scratch_bytes < search.schedule.machine.first_cache // 2
             and search.outlook.tile_cycles < SEARCHED_CYCLES
         ):
@@ -242,7 +256,7 @@ cdef void search_tiles(Search* search, double score) noexcept nogil:
 cdef int choose_tiling(
     Tiling* tiling, Outlook* outlook, const Schedule* schedule, int workers, Arena* arena
 ) noexcept nogil:
-    cdef Search search = Search(schedule, tiling, outlook, ROW_PORTION, MOST_TILE_CYCLES, MOST_SCRATCH_BYTES)
+    cdef Search search = Search(schedule, tiling, outlook, ROW_PORTION, 1, MOST_TILE_CYCLES, MOST_SCRATCH_BYTES)
     tiling.outputs = <Py_ssize_t*>take(arena, schedule.problem.rank * sizeof(Py_ssize_t))
     tiling.portions = <Portion*>take(arena, schedule.count * sizeof(Portion))
     outlook.regions = <Regions*>take(arena, schedule.count * sizeof(Regions))
@@ -255,9 +269,8 @@ cdef int choose_tiling(
     if outlook.scratch_bytes <= search.most_bytes and (forced or outlook.cycles < SEARCHED_CYCLES):
         return 0
     if workers > 1 and outlook.cycles > SHARED_CYCLES:
-        search.most_cycles = min(
-            search.most_cycles, max(outlook.cycles / (TILES_FOR_WORKER * workers), SHARED_CYCLES / 3.0)
+        search.workers, search.small_tile = workers, min(
+            search.small_tile, max(outlook.cycles / (TILES_FOR_WORKER * workers), SHARED_CYCLES / 3.0)
         )
-        score = assess(&search)
     search_tiles(&search, score)
     return 0

@@ -3,12 +3,12 @@ from libc.string cimport memcpy
 
 from fastresize._kernels.alpha_lanes cimport Masks, load_products, masks_for, zip_alphas
 from fastresize._kernels.kinds cimport F32, F64, U8, size_of
-from fastresize._kernels.lanes cimport equal, lanes_of, load, multiply, read, store, unless, write
+from fastresize._kernels.lanes cimport equal, lanes_of, load, multiply, read, store, write
 from fastresize._kernels.rows cimport source_row, target_row
 from fastresize._kernels.vector cimport (
     VECTOR_BYTES, v_add_i16, v_and, v_div_f32, v_div_f64, v_equal_f32, v_f32_to_i32, v_i32_to_f32, v_load, v_madd_f32,
     v_min_f32, v_min_f64, v_mul_f32, v_mul_high_u16, v_mul_i16, v_or, v_shift_left, v_shift_right, v_splat_f32,
-    v_splat_i32, v_sub_f32, vec,
+    v_splat_i32, v_sub_f32, v_unless, vec,
 )
 
 cdef enum:
@@ -44,10 +44,10 @@ cdef inline vec apply(Form form, vec v, vec alpha) noexcept nogil:
         return v_mul_f32(v_mul_f32(v, alpha), v_splat_f32(1 / 255.0))
     if not form.divides:
         v = multiply(form.work, v, alpha)
-        return v if form.source == U8 else unless(equal(form.work, alpha, zero), v)
+        return v if form.source == U8 else v_unless(equal(form.work, alpha, zero), v)
     v = v_div_f32(v, alpha) if form.work == F32 else v_div_f64(v, alpha)
     cdef vec least = v_min_f32(alpha, zero) if form.work == F32 else v_min_f64(alpha, zero)
-    v = unless(equal(form.work, least, alpha), v)
+    v = v_unless(equal(form.work, least, alpha), v)
     return v_min_f32(v, full) if form.target == U8 else v  # a huge quotient would wrap before it saturates
 
 

@@ -3,10 +3,10 @@
 from libc.stdint cimport int16_t, int32_t
 
 from fastresize._kernels.kinds cimport F32, U8
-from fastresize._kernels.lanes cimport load, unless
+from fastresize._kernels.lanes cimport load
 from fastresize._kernels.vector cimport (
     GROUPS, VECTOR_BYTES, span, v_and, v_i32_to_f32, v_load, v_mul_f32, v_mul_i16, v_or, v_pick_bytes, v_shared_span,
-    v_splat_f32, v_splat_i32, v_zip_high, v_zip_low, vec,
+    v_splat_f32, v_splat_i32, v_unless, v_zip_high, v_zip_low, vec,
 )
 
 cdef struct Masks:
@@ -31,7 +31,7 @@ cdef inline Masks masks_for(int channels, float opaque) noexcept nogil:
         words[0][i], words[1][i] = element - 256, -1 if is_alpha else (element | channels - 1) - 256
         words[2][i] = is_alpha
     masks.channels, masks.colours = channels, v_load(<char*>colours)
-    masks.opaque = unless(masks.colours, v_splat_f32(opaque))
+    masks.opaque = v_unless(masks.colours, v_splat_f32(opaque))
     masks.elements, masks.alphas, masks.ones = v_load(<char*>words[0]), v_load(<char*>words[1]), v_load(<char*>words[2])
     return masks
 

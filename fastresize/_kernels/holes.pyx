@@ -2,17 +2,16 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
 from fastresize._kernels.kinds cimport F32, F64, U64, Bits, size_of
-from fastresize._kernels.lanes cimport divide, equal, read, splat, unless, write
+from fastresize._kernels.lanes cimport divide, is_valid, read, splat, write
 from fastresize._kernels.rows cimport source_row, target_row
-from fastresize._kernels.vector cimport VECTOR_BYTES, v_and, v_or, v_prefetch, v_splat_i32, vec
+from fastresize._kernels.vector cimport VECTOR_BYTES, v_and, v_prefetch, vec
 
 cdef enum:
     AHEAD_BYTES = 2048
 
 
 cdef inline void split_vector(Holes job, Kind work, const char* p, char* q, Py_ssize_t size) noexcept nogil:
-    cdef vec v = read(p, size, VECTOR_BYTES), keeps_nan = v_splat_i32(-(job.nodata.value == job.nodata.value))
-    cdef vec valid = unless(equal(work, v, splat(work, job.nodata.value)), v_or(equal(work, v, v), keeps_nan))
+    cdef vec v = read(p, size, VECTOR_BYTES), valid = is_valid(work, work, v, job.nodata.value)
     v, valid = v_and(v, valid), v_and(splat(work, 1), valid)
     write(q, &v, 1, size, VECTOR_BYTES)
     write(q + job.plane_stride, &valid, 1, size, VECTOR_BYTES)

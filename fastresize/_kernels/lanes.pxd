@@ -4,14 +4,14 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from fastresize._kernels.kinds cimport BF16, BOOL, F16, F32, F64, I8, I16, I32, U8, U16, U32, Kind, is_float, size_of
+from fastresize._kernels.kinds cimport BF16, BOOL, F16, F32, F64, I8, I16, I32, U8, U16, Kind, is_float, size_of
 from fastresize._kernels.vector cimport (
     VECTOR_BYTES, v_add_f32, v_add_f64, v_add_i32, v_and, v_copy_part, v_div_f32, v_div_f64, v_equal_f32, v_equal_f64,
     v_f32_to_f64, v_f32_to_i32, v_i32_to_f32, v_i32_to_f64, v_load, v_load_low, v_load_part, v_madd_f32, v_madd_f64,
-    v_max_f32, v_max_f64, v_min_u8, v_mul_f32, v_mul_f64, v_narrow_f16, v_order_packed, v_order_packed_twice, v_pack_i8,
-    v_pack_i16, v_pack_u8, v_pack_u16, v_shift_left, v_shift_right, v_splat_f32, v_splat_f64, v_splat_i32, v_store,
-    v_store_low, v_store_part, v_sub_f32, v_sub_f64, v_widen_f16, v_widen_i8, v_widen_i16, v_widen_u8, v_widen_u16,
-    v_xor, vec,
+    v_max_f32, v_max_f64, v_min_u8, v_mul_f32, v_mul_f64, v_narrow_f16, v_or, v_order_packed, v_order_packed_twice,
+    v_pack_i8, v_pack_i16, v_pack_u8, v_pack_u16, v_shift_left, v_shift_right, v_splat_f32, v_splat_f64, v_splat_i32,
+    v_store, v_store_low, v_store_part, v_sub_f32, v_sub_f64, v_unless, v_widen_f16, v_widen_i8, v_widen_i16,
+    v_widen_u8, v_widen_u16, vec,
 )
 
 cdef inline int lanes_of(Kind kind) noexcept nogil:
@@ -63,8 +63,10 @@ cdef inline vec equal(Kind work, vec a, vec b) noexcept nogil:
     return v_equal_f32(a, b) if work == F32 else v_equal_f64(a, b)
 
 
-cdef inline vec unless(vec mask, vec v) noexcept nogil:
-    return v_xor(v, v_and(v, mask))
+cdef inline vec is_valid(Kind work, Kind kind, vec v, double nodata) noexcept nogil:
+    """All ones where a lane, loaded from `kind`, is not `nodata`. If that is NaN, it stands for every NaN."""
+    cdef vec known = v_or(equal(work, v, v), v_splat_i32(-(nodata == nodata))) if is_float(kind) else v_splat_i32(-1)
+    return v_unless(equal(work, v, splat(work, nodata)), known)
 
 
 cdef inline vec read(const char* p, Py_ssize_t size, int whole) noexcept nogil:

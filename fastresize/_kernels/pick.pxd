@@ -6,6 +6,9 @@
 #
 # Where outputs lie too far apart to share a span, two taps are *plucked*: each pixel loads its own, and zips
 # sort them. Such a block has an offset for each pixel, and in place of an index a mask of the second taps.
+#
+# Where outputs lie about as far apart as samples, floats *slide*: whole vectors are loaded a pixel apart, and each lane
+# meets its taps in turn, with weight zero before and after. Such a block has one offset and no index.
 
 from libc.stdint cimport int32_t
 
@@ -40,6 +43,7 @@ cdef struct Blocks:
     bint near  # one span holds every tap, so the index moves and not the span
     bint paired  # or else one holds two of four
     int plucked  # the bytes of a pixel, 2, 4 or 8, if it is; otherwise 0
+    bint slides  # which may start up to a vector before the row
 
 cdef struct Pick:
     Rows rows  # the source points at `origin`
@@ -47,6 +51,9 @@ cdef struct Pick:
     Py_ssize_t writable  # bytes of a target row that may be written
     size_t last_safe  # a source row that starts after this address would be read past the array's end,
     size_t to_copy  # so it is read this much further on, from a padded copy
+    const char* low  # a row that slides from before this address is read from a copy of the `head_bytes` there,
+    char* head  # which is made here when it is needed
+    Py_ssize_t head_bytes
     Py_ssize_t ahead  # the row, or the output, that is prefetched is so many on; 0 for none
     Py_ssize_t elsewhere  # or else, the bytes from each span to what is prefetched, or 0
     const Output* outputs  # NULL, or each row is a plane whose picked rows are blended at once, two at most

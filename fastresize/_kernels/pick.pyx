@@ -1,12 +1,13 @@
 from libc.stdint cimport INT32_MAX
+from libc.string cimport memcpy
 
 from fastresize._kernels.kinds cimport F32, F64, U8
 from fastresize._kernels.lanes cimport equal, multiply, multiply_add, neutral, splat_term
 from fastresize._kernels.rows cimport source_row, target_row
 from fastresize._kernels.vector cimport (
-    GROUPS, PICKS_LANES, VECTOR_BYTES, WIDE_SUMS, span, v_add_i16, v_add_i32, v_and, v_mul_round_i16, v_copy_part,
-    v_i32_to_f32, v_load, v_load_units, v_or, v_pack_u8, v_pick_bytes, v_pick_lanes, v_prefetch, v_shuffle, v_span,
-    v_splat_i32, v_store, v_store_groups, v_zip_high, v_zip_low, vec,
+    GROUPS, PICKS_LANES, VECTOR_BYTES, WIDE_SUMS, span, v_add_i16, v_add_i32, v_and, v_copy_part, v_hold, v_i32_to_f32,
+    v_load, v_load_units, v_mul_round_i16, v_or, v_pack_u8, v_pick_bytes, v_pick_lanes, v_prefetch, v_shuffle, v_span,
+    v_splat_i32, v_store, v_store_groups, v_unless, v_zip_high, v_zip_low, vec,
 )
 from fastresize._kernels.weights cimport COARSE_BYTES, FINE_BYTES, FLOATS, terms_in_pair
 from fastresize._kernels.words cimport Sum, add_pair, finish_sum, round_words, shift_and_pack, start_sum
@@ -39,6 +40,7 @@ cdef struct Picker:  # the compile-time part of a pick
     int rounds  # or 0 for any number
     int rows
     bint blends  # pairs of those
+    bint slides
 
 
 cdef inline bint is_raw(Picker picker) noexcept nogil:
@@ -48,7 +50,7 @@ cdef inline bint is_raw(Picker picker) noexcept nogil:
 cdef inline int offsets_in_block(Picker picker) noexcept nogil:
     if picker.plucked:
         return VECTOR_BYTES // max(picker.plucked, 4)
-    return GROUPS * parts_in_block(picker.lane, picker.form)
+    return 1 if picker.slides else GROUPS * parts_in_block(picker.lane, picker.form)
 
 
 cdef inline vec shuffle(Picker picker, span source, vec index) noexcept nogil:
@@ -160,6 +162,28 @@ cdef inline const char* pluck_block(
     return vectors + 3 * VECTOR_BYTES
 
 
+cdef inline const char* slide_block(
+    Picker picker, const Pick* job, vec* result, const char* const* sources, Py_ssize_t at, const char* vectors
+) noexcept nogil:
+    """As pick_part."""
+    cdef Kind work = F64 if picker.lane == DOUBLES else F32
+    cdef const char* end = vectors + job.blocks.rounds * VECTOR_BYTES
+    cdef vec total[ROW_GROUP]
+    cdef vec weights, idle
+    cdef int row
+    for row in range(picker.rows):
+        total[row] = neutral(work)
+    while vectors != end:
+        weights = v_hold(v_load(vectors))
+        idle = equal(work, weights, v_splat_i32(0))  # 0 * NaN is NaN
+        for row in range(picker.rows):
+            total[row] = multiply_add(work, total[row], v_unless(idle, v_load(sources[row] + at)), weights)
+        vectors, at = vectors + VECTOR_BYTES, at + job.blocks.tap_bytes
+    for row in range(picker.rows):
+        result[row] = v_hold(total[row])
+    return end
+
+
 cdef inline void blend_picked(Picker picker, vec* result, const vec* weights) noexcept nogil:
     """Two picked rows to each output, with the bits of a blend."""
     cdef Kind work = F64 if picker.lane == DOUBLES else F32
@@ -196,7 +220,7 @@ cdef inline void store_block(
     if stores_bytes(picker, job):
         for row in range(rows):
             v_store_groups(target + row * stride, advance, result[row], group_bytes // 2)
-    elif GROUPS == 1 or picker.plucked or advance == group_bytes:
+    elif GROUPS == 1 or picker.plucked or picker.slides or advance == group_bytes:
         for row in range(rows):
             v_store(target + row * stride, result[row])
     else:
@@ -227,7 +251,9 @@ cdef inline void pick_blocks(
     while cursor.offsets != end:
         for probe in range(probes):
             fetch_rows(picker, group, cursor.offsets[probe * offsets // probes], &fetched)
-        if picker.plucked:
+        if picker.slides:
+            cursor.vectors = slide_block(picker, job, result, &group.sources[0], cursor.offsets[0], cursor.vectors)
+        elif picker.plucked:
             cursor.vectors = pluck_block(picker, result, &group.sources[0], cursor.offsets, cursor.vectors)
         else:
             cursor.vectors = pick_part(picker, job, result, &group.sources[0], cursor.offsets, cursor.vectors)
@@ -248,6 +274,11 @@ cdef void copy_ends(char* target, Py_ssize_t stride, const char* ends, int rows,
         v_copy_part(target + row * stride, ends + row * END_PITCH, size)
 
 
+cdef const char* from_head(const char* row, const char* low, char* head, Py_ssize_t size) noexcept nogil:
+    memcpy(head, low, size)
+    return head - (low - row)
+
+
 cdef inline void pick_group(Picker picker, const Pick* job, Group* group, Py_ssize_t whole) noexcept nogil:
     """The first `whole` blocks have room for their stores. The rest, less than a vector, go through the stack."""
     cdef char ends[ROW_GROUP * END_PITCH]
@@ -255,7 +286,10 @@ cdef inline void pick_group(Picker picker, const Pick* job, Group* group, Py_ssi
     cdef Py_ssize_t count = whole, left = job.blocks.count, done = whole * GROUPS * job.blocks.advance
     cdef int row
     for row in range(picker.rows):
-        group.sources[row] = readable(job, group.sources[row])
+        if picker.slides and group.sources[row] < job.low:
+            group.sources[row] = from_head(group.sources[row], job.low, job.head, job.head_bytes)
+        else:
+            group.sources[row] = readable(job, group.sources[row])
     while left:  # at most twice; two calls would double the code
         pick_blocks(picker, job, &cursor, count, group)
         left -= count
@@ -336,7 +370,7 @@ cdef inline void choose_rounds(Picker picker, const Pick* job) noexcept nogil:
     """Unroll linear and cubic."""
     cdef int rounds = job.blocks.rounds, linear = 1 if picker.lane == PAIRS else 2
     cdef bint bytes_only = picker.form == COARSE_BYTES or picker.form == FINE_BYTES  # which never has more
-    if picker.plucked:
+    if picker.plucked or picker.slides:
         pick_all(picker, job, 0, 2)
     elif is_raw(picker) or picker.lane == PAIRS and (rounds == 1 or picker.blends):
         pick_all(picker, job, 0, 1)
@@ -365,7 +399,7 @@ cdef inline void choose_blending(Picker picker, const Pick* job) noexcept nogil:
 
 
 cdef inline void choose_span(const Pick* job, Lane lane, Form form) noexcept nogil:
-    cdef Picker picker = Picker(lane, form, False, 0, 0, 0, ROW_GROUP, False)
+    cdef Picker picker = Picker(lane, form, False, 0, 0, 0, ROW_GROUP, False, False)
     if (WIDE_SUMS or is_raw(picker)) and job.blocks.wide:
         picker.wide = True
         choose_blending(picker, job)
@@ -398,17 +432,24 @@ cdef void pick_doubles(const Pick* job) noexcept nogil:
 
 cdef void pluck_singles(const Pick* job) noexcept nogil:
     if job.blocks.plucked == 4:
-        choose_blending(Picker(SINGLES, FLOATS, False, 0, 4, 0, ROW_GROUP, False), job)
+        choose_blending(Picker(SINGLES, FLOATS, False, 0, 4, 0, ROW_GROUP, False, False), job)
     else:
-        choose_blending(Picker(SINGLES, FLOATS, False, 0, 8, 0, ROW_GROUP, False), job)
+        choose_blending(Picker(SINGLES, FLOATS, False, 0, 8, 0, ROW_GROUP, False, False), job)
 
 
 cdef void pluck_integers(const Pick* job) noexcept nogil:
-    choose_blending(Picker(INTEGERS, FLOATS, False, 0, 2, 0, ROW_GROUP, False), job)
+    choose_blending(Picker(INTEGERS, FLOATS, False, 0, 2, 0, ROW_GROUP, False, False), job)
 
 
 cdef void pluck_doubles(const Pick* job) noexcept nogil:
-    choose_blending(Picker(DOUBLES, FLOATS, False, 0, 8, 0, ROW_GROUP, False), job)
+    choose_blending(Picker(DOUBLES, FLOATS, False, 0, 8, 0, ROW_GROUP, False, False), job)
+
+
+cdef void slide(const Pick* job) noexcept nogil:
+    if job.blocks.lane == SINGLES:
+        choose_blending(Picker(SINGLES, FLOATS, False, 0, 0, 0, ROW_GROUP, False, True), job)
+    else:
+        choose_blending(Picker(DOUBLES, FLOATS, False, 0, 0, 0, ROW_GROUP, False, True), job)
 
 
 cdef void pick_byte_pairs(const Pick* job) noexcept nogil:
@@ -428,7 +469,9 @@ cdef void pick_word_pairs(const Pick* job) noexcept nogil:
 cdef void pick(const Pick* arguments) noexcept nogil:
     cdef Lane lane = arguments.blocks.lane
     cdef Instance instance = pick_raw
-    if lane == PAIRS:
+    if arguments.blocks.slides:
+        instance = slide
+    elif lane == PAIRS:
         instance = pick_word_pairs if parts_in_block(lane, arguments.blocks.form) == 2 else pick_byte_pairs
     elif lane in (SINGLES, INTEGERS, DOUBLES) and arguments.blocks.plucked:
         instance = pluck_singles if lane == SINGLES else pluck_integers if lane == INTEGERS else pluck_doubles

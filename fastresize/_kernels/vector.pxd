@@ -38,6 +38,7 @@ cdef extern from "vector/vector.h" nogil:
     vec v_and(vec a, vec b)
     vec v_or(vec a, vec b)
     vec v_xor(vec a, vec b)
+    vec v_unless(vec mask, vec v)  # v & ~mask
     vec v_min_u8(vec a, vec b)
     vec v_add_i16(vec a, vec b)
     vec v_sub_i16(vec a, vec b)
@@ -48,8 +49,7 @@ cdef extern from "vector/vector.h" nogil:
     vec v_add_i32(vec a, vec b)
     vec v_shift_left(vec a, int bits)
     vec v_shift_right(vec a, int bits)  # keeps the sign
-    vec v_dot(vec a, vec b)  # the two int16 products of each 32-bit lane, summed
-    vec v_add_dot(vec total, vec a, vec b)
+    vec v_add_dot(vec total, vec a, vec b)  # the two int16 products of each 32-bit lane
     vec v_dot_bytes(vec samples, vec weights)  # uint8 by int8, in pairs; each sum must fit int16
 
     vec v_mul_f32(vec a, vec b)

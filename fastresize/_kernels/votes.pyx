@@ -3,10 +3,10 @@ from libc.stdlib cimport llabs
 from libc.string cimport memset
 
 from fastresize._kernels.kinds cimport Bits
-from fastresize._kernels.lanes cimport read, unless, write
+from fastresize._kernels.lanes cimport read, write
 from fastresize._kernels.vector cimport (
     VECTOR_BYTES, v_add_f64, v_and, v_equal_f64, v_load, v_max_f64, v_min_f64, v_mul_f64, v_or, v_splat_f64,
-    v_splat_i32, v_store, v_xor, vec,
+    v_splat_i32, v_store, v_unless, v_xor, vec,
 )
 
 cdef enum:
@@ -34,7 +34,7 @@ cdef inline vec splat_bits(uint64_t bits) noexcept nogil:
 
 
 cdef inline vec choose(vec mask, vec a, vec b) noexcept nogil:
-    return v_or(v_and(mask, a), unless(mask, b))
+    return v_or(v_and(mask, a), v_unless(mask, b))
 
 
 cdef inline void mark_differences(const char* a, const char* b, char* marks, Py_ssize_t size) noexcept nogil:
@@ -118,7 +118,7 @@ cdef inline vec add_up(vec* keys, vec* weights, Py_ssize_t count, int block, vec
             for i in range(block):
                 totals[i] = v_add_f64(totals[i], v_and(v_equal_f64(keys[tap + i], keys[later]), weights[later]))
         for i in range(block):
-            weights[tap + i] = unless(v_equal_f64(keys[tap + i], nodata), totals[i])
+            weights[tap + i] = v_unless(v_equal_f64(keys[tap + i], nodata), totals[i])
             best = v_max_f64(best, weights[tap + i])
         tap += block
     return best
@@ -133,8 +133,8 @@ cdef inline vec elect(vec* keys, vec* weights, Shape shape, vec nearest, vec nod
     cdef Py_ssize_t tap
     for tap in range(count):
         is_tied = v_equal_f64(v_max_f64(weights[tap], enough), weights[tap])
-        key = unless(v_equal_f64(keys[tap], nearest), keys[tap])
-        winner = v_min_f64(winner, v_add_f64(key, unless(is_tied, beaten)))
+        key = v_unless(v_equal_f64(keys[tap], nearest), keys[tap])
+        winner = v_min_f64(winner, v_add_f64(key, v_unless(is_tied, beaten)))
     return choose(v_equal_f64(best, zero), nodata, choose(v_equal_f64(winner, zero), nearest, winner))
 
 

@@ -16,9 +16,8 @@ cdef inline bint is_linear(const Pass* each) noexcept nogil:
     return each.sampling.widest == 2 and each.sampling.gain == 1
 
 
-cdef bint may_fuse(const Problem* problem, const Recipe* recipe) noexcept nogil:
-    cdef const Pass* first = recipe.passes
-    return recipe.count >= 2 and first.dim == problem.row and is_linear(first) and is_linear(first + 1)
+cdef bint starts_linear(const Recipe* recipe) noexcept nogil:
+    return recipe.count >= 2 and is_linear(recipe.passes) and is_linear(recipe.passes + 1)
 
 
 cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:

@@ -5,7 +5,7 @@ from fastresize._engine.blocks cimport (
     run_picks,
 )
 from fastresize._engine.buffers cimport dense_side
-from fastresize._engine.choices cimport allows
+from fastresize._engine.choices cimport FREE, PLUCKS, SLIDES, allows
 from fastresize._engine.flow cimport pull
 from fastresize._engine.memory cimport NO_MEMORY, Arena, take
 from fastresize._engine.recipe cimport ANCHORING, Pass
@@ -13,6 +13,7 @@ from fastresize._engine.sampling cimport inner_peak, most_samples
 from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Side, Spans
 from fastresize._engine.steps.blending cimport has_byte_weights, shift_of
 from fastresize._engine.steps.plucking cimport cost_of_plucks, may_pluck, tabulate_plucks
+from fastresize._engine.steps.sliding cimport cost_of_slides, may_slide, needs_of_slides, tabulate_slides
 from fastresize._engine.taps cimport Taps, find_forms, write_terms
 from fastresize._kernels.kinds cimport BF16, F32, I8, I16, I32, U8, U16, WORD, Kind, size_of
 from fastresize._kernels.pick cimport DOUBLES, INTEGERS, LOOSE_SINGLES, PAIRS, SINGLES, Blocks, Lane
@@ -95,6 +96,17 @@ cdef inline int lanes_in_group(const Schedule* schedule, const Step* step) noexc
     return schedule.machine.vector_bytes // schedule.machine.groups // size_of(step.arithmetic.work)
 
 
+cdef double try_loads(const Schedule* schedule, Step* step, Box box, const Owner* owner, double least) noexcept nogil:
+    """Hand the step to another owner, unless it now takes `least` cycles and that is less. Returns its cycles."""
+    cdef Step other = step[0]
+    other.owner, other.spans = owner, Spans(False, False, False, False, lanes_in_group(schedule, step))
+    cdef double cycles = owner.cost(schedule, &other, box).cycles
+    if step.spans.fill and schedule.choices.loads == FREE and cycles >= least:
+        return least
+    step[0] = other
+    return cycles
+
+
 cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
     cdef const Pass* each = step.arithmetic
     cdef Spans best = Spans(False, False, False, False, 0)
@@ -119,10 +131,10 @@ cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
             if not best.fill or cycles < least:
                 best, least = step.spans, cycles
     step.spans, step.row_group = best, ROW_GROUP
-    if may_pluck(schedule, step) and allows(schedule.choices.plucked, True):
-        if not best.fill or schedule.choices.plucked == 1 or cost_of_plucks(schedule, step, box).cycles < least:
-            step.owner = &plucking
-            step.spans = Spans(False, False, False, False, lanes_in_group(schedule, step))
+    if may_pluck(schedule, step) and allows(schedule.choices.loads, PLUCKS):
+        least = try_loads(schedule, step, box, &plucking, least)
+    if may_slide(schedule, step) and allows(schedule.choices.loads, SLIDES):
+        try_loads(schedule, step, box, &sliding, least)
     return step.spans.fill > 0
 
 
@@ -166,7 +178,7 @@ cdef int tabulate(
         for i in range(taps.outputs):
             sources[i * channels + channel] = <int32_t>(taps.first[i] * pixel_stride + channel * channel_stride)
     blocks.lane, blocks.form, blocks.wide, blocks.near = lane_of(step), form, step.spans.wide, step.spans.near
-    blocks.paired, blocks.plucked = step.spans.paired, 0
+    blocks.paired = step.spans.paired
     blocks.rounds, blocks.tap_bytes, segment.pass_blocks = rounds_for(step, most), tap_bytes(step), blocks
     return cut_blocks(
         blocks, schedule.machine, sources, taps.outputs * channels, lanes_for(step, most),
@@ -191,6 +203,7 @@ cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
 
 cdef Owner owner = Owner(b"pick", False, fit, cost, needs, tabulate, run)
 cdef Owner plucking = Owner(b"pluck", False, NULL, cost_of_plucks, needs, tabulate_plucks, run)
+cdef Owner sliding = Owner(b"slide", False, NULL, cost_of_slides, needs_of_slides, tabulate_slides, run)
 
 
 cdef const Owner* pick_owner() noexcept nogil:
@@ -198,4 +211,4 @@ cdef const Owner* pick_owner() noexcept nogil:
 
 
 cdef bint is_pick(const Step* step) noexcept nogil:
-    return step.owner == &owner or step.owner == &plucking
+    return step.owner.run == run

@@ -26,9 +26,7 @@ cdef bint may_pluck(const Schedule* schedule, const Step* step) noexcept nogil:
 
 cdef Cost cost_of_plucks(const Schedule* schedule, const Step* step, Box box) noexcept nogil:
     cdef int size = size_of(step.arithmetic.work)
-    cdef Step full = step[0]
-    full.spans.wide, full.spans.fill = False, schedule.machine.vector_bytes // schedule.machine.groups // size
-    cdef Cost cost = cost_of_picks(schedule.machine, &full, box, size, 1, 0, 6 if step.reads.kind == U16 else 2, 2)
+    cdef Cost cost = cost_of_picks(schedule.machine, step, box, size, 1, 0, 6 if step.reads.kind == U16 else 2, 2)
     cost.cycles += box.rows * box.outputs * schedule.machine.costs.plucked_pixel
     return cost
 

@@ -1,4 +1,4 @@
-# A first pass over bytes with alpha, which multiplies the colours as it loads them.
+# A first pass that weights the samples as it loads them: by their alpha, or by their validity.
 
 from fastresize._engine.problem cimport Problem
 from fastresize._engine.recipe cimport Recipe

@@ -77,7 +77,7 @@ ACCESS void _mm512_mask_storeu_epi8(void *p, __mmask64 k, __m512i a) {
 #define FMADD(lane, half)                                              \
     PURE __m512i _mm512_fmadd_##lane(__m512i a, __m512i b, __m512i c) \
         RETURN_EACH(half, _mm256_fmadd_##lane(AS(a, half)[i], AS(b, half)[i], AS(c, half)[i]))
-BITS(and) BITS(or) BITS(xor)
+BITS(and) BITS(or) BITS(xor) BITS(andnot)
 FLOATS(mul) FLOATS(div) FLOATS(add) FLOATS(sub) FLOATS(min) FLOATS(max) FMADD(ps, ps256) FMADD(pd, pd256)
 UNPACK(epi8) UNPACK(epi16) UNPACK(epi32) UNPACK(epi64) SHIFT(slli_epi32) SHIFT(srai_epi32)
 INTEGERS(min_epu8) INTEGERS(add_epi16) INTEGERS(sub_epi16) INTEGERS(add_epi32)

@@ -26,6 +26,7 @@ PRIMITIVE vec v_splat_f64(double x) { return FROM(f64, vdupq_n_f64(x)); }
 
 PRIMITIVE vec v_and(vec a, vec b) { return vandq_u8(a, b); }
 PRIMITIVE vec v_or(vec a, vec b) { return vorrq_u8(a, b); }
+PRIMITIVE vec v_unless(vec mask, vec v) { return vbicq_u8(v, mask); }
 PRIMITIVE vec v_xor(vec a, vec b) { return veorq_u8(a, b); }
 PRIMITIVE vec v_min_u8(vec a, vec b) { return vminq_u8(a, b); }
 BINARY(v_add_i16, vaddq, u16, u16)

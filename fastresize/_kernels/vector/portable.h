@@ -24,6 +24,7 @@ PRIMITIVE vec v_splat_f64(double x) { EACH(f64, x); }
 
 BINARY(v_and, u32, L(a).u32[i] & L(b).u32[i])
 BINARY(v_or, u32, L(a).u32[i] | L(b).u32[i])
+BINARY(v_unless, u32, ~L(a).u32[i] & L(b).u32[i])
 BINARY(v_xor, u32, L(a).u32[i] ^ L(b).u32[i])
 BINARY(v_min_u8, u8, L(L(a).u8[i] < L(b).u8[i] ? a : b).u8[i])
 BINARY(v_add_i16, u16, L(a).u16[i] + L(b).u16[i])

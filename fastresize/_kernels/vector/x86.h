@@ -35,6 +35,7 @@ PRIMITIVE vec v_splat_f64(double x) { return FROM_F64(OP(set1_pd)(x)); }
 
 PRIMITIVE vec v_and(vec a, vec b) { return WITH_BITS(and_, )(a, b); }
 PRIMITIVE vec v_or(vec a, vec b) { return WITH_BITS(or_, )(a, b); }
+PRIMITIVE vec v_unless(vec mask, vec v) { return WITH_BITS(andnot_, )(mask, v); }
 PRIMITIVE vec v_xor(vec a, vec b) { return WITH_BITS(xor_, )(a, b); }
 PRIMITIVE vec v_min_u8(vec a, vec b) { return OP(min_epu8)(a, b); }
 PRIMITIVE vec v_add_i16(vec a, vec b) { return OP(add_epi16)(a, b); }

@@ -1,0 +1,6 @@
+# The first two passes, if they are linear and on floats with wide pixels, run as one by the bilinear kernel.
+
+from fastresize._engine.step cimport Owner
+
+cdef const Owner* sides_owner() noexcept nogil  # of the first pass, which only has tables
+cdef const Owner* bilinear_owner() noexcept nogil  # of the second, which runs both
