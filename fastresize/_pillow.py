@@ -14,6 +14,8 @@ _COPIED_STRIP_BYTES = 256 << 10  # stays in cache between Pillow's copy and ours
 _STRIPS_IN_IMAGE = 4  # few, since each is planned by itself
 _MOST_STRIP_BYTES = 12 << 20  # within one of Pillow's blocks
 _REACHES_IN_STRIP = 8  # neighbouring strips share about one output's reach
+_THIN_STRIP_BYTES = 1 << 20
+_TURNED_ROWS = 32  # the engine is quickest on a multiple
 _BYTE = np.dtype(np.uint8)
 # The modes that lie in memory as `np.asarray` shows them. A pixel of several bands takes four bytes.
 _DTYPES: dict[str, DType] = {
@@ -114,17 +116,35 @@ def _outputs_in_strip(image: Any, whole: Geometry) -> int:
     return max(1, int(share * (inside.stop - inside.start)))
 
 
-def strips(image: Any, whole: Geometry) -> Iterator[tuple[Geometry, Array, slice]]:
-    """For each run of the result's rows: its geometry, a copy of the pixels that it needs, and those rows."""
+def _cropped(image: Any, whole: Geometry, rows: slice, columns: slice) -> Array:
     # A Plan may be given only its input window.
     top, left = (0, 0) if whole.input_shape[:2] == image.size[::-1] else (part.start for part in whole.input_window[:2])
+    return pixels(image.crop((columns.start - left, rows.start - top, columns.stop - left, rows.stop - top)))
+
+
+def strips(image: Any, whole: Geometry) -> Iterator[tuple[Geometry, Array, slice]]:
+    """For each run of the result's rows: its geometry, a copy of the pixels that it needs, and those rows."""
     first, outputs = whole.window[0].start, _outputs_in_strip(image, whole)
     for start in range(0, whole.shape[0], outputs):
         stop = min(start + outputs, whole.shape[0])
         geometry = whole.for_window((slice(first + start, first + stop), *whole.window[1:]))
         rows, columns, *_ = geometry.input_window
-        if rows.start == rows.stop:
-            yield geometry, stand_in(image), slice(start, stop)
-        else:
-            corners = (columns.start - left, rows.start - top, columns.stop - left, rows.stop - top)
-            yield geometry, pixels(image.crop(corners)), slice(start, stop)
+        is_outside = rows.start == rows.stop
+        yield geometry, stand_in(image) if is_outside else _cropped(image, whole, rows, columns), slice(start, stop)
+
+
+def rows_in_thin_strip(image: Any, whole: Geometry) -> int:
+    """0 if the rows, at the result's width, would take more memory than one of `strips` may."""
+    rows, columns, *_ = (part.stop - part.start for part in whole.input_window)
+    if not 0 < rows * _row_bytes(image, whole.shape[1]) <= _MOST_STRIP_BYTES:
+        return 0
+    fitting: int = max(_THIN_STRIP_BYTES // _row_bytes(image, columns), 1)
+    return min(fitting - fitting % _TURNED_ROWS or fitting, int(rows))
+
+
+def thin_strips(image: Any, whole: Geometry, rows: int) -> Iterator[tuple[int, Array]]:
+    """Copies of so many rows of the input window, with their places in it. The last overlaps the one before."""
+    held, columns, *_ = whole.input_window
+    for start in range(held.start, held.stop, rows):
+        top = min(start, held.stop - rows)
+        yield top - held.start, _cropped(image, whole, slice(top, top + rows), columns)

@@ -79,6 +79,7 @@ cdef class Resizer:
     cdef Checked check_against(self, Geometry geometry, cnp.ndarray x, cnp.ndarray out)
     cdef cnp.ndarray run(self, cnp.ndarray x, cnp.ndarray out, given_out, const Measures* measures)
     cdef bint reads_in_strips(self, given) except -1
+    cdef bint fill_pass_by_pass(self, Geometry whole, image, cnp.ndarray out) except -1
     cdef object resize_in_strips(self, image, out, const Measures* measures)
     cdef tuple for_part(self, stored, out, const Measures* measures)  # a Resizer for one use, and the part it needs
     cdef object resize_with_mask(self, given, out, const Measures* measures)

@@ -20,7 +20,7 @@ import numpy as np
 from fastresize._interop import as_array, image_modes, mark_written, returned_like
 from fastresize._masks import is_masked, resize_masked
 from fastresize._options import for_images
-from fastresize._pillow import is_scattered, stand_in, strips
+from fastresize._pillow import is_scattered, rows_in_thin_strip, stand_in, strips, thin_strips
 from fastresize._reductions import check_indices_fit
 from fastresize._stored import is_stored, read_part, shaped_like
 from fastresize._tasks import Framed, Margins, Take, bind_dtypes, extrapolated, with_every_axis
@@ -41,7 +41,9 @@ cdef class Binding:
         cdef Nodata nodata
         if formats is not None:
             nodata.given, nodata.value, nodata.source, nodata.target = formats[5]
-            self.formats = Formats(Format(formats[0], formats[1]), Format(formats[2], formats[3]), formats[4], nodata)
+            self.formats = Formats(
+                Format(formats[0], formats[1], False), Format(formats[2], formats[3], False), formats[4], nodata
+            )
 
 
 cdef Memos hold_memos():
@@ -308,7 +310,33 @@ cdef class Resizer:
     cdef bint reads_in_strips(self, given) except -1:
         return is_scattered(given) and not self.options.clips_to_input and self.request.argmax_axis is None
 
+    cdef bint fill_pass_by_pass(self, Geometry whole, image, cnp.ndarray out) except -1:
+        """Strips for one pass need not overlap, so they can be small enough to stay in cache. False if it cannot."""
+        cdef Py_ssize_t rows = rows_in_thin_strip(image, whole)
+        geometries = whole.apart(rows) if rows and self.options.nodata is None and not self.options.vote else None
+        if geometries is None:
+            return False
+        cdef Geometry first = geometries[0]
+        held = whole.input_window[0]
+        cdef cnp.ndarray between = np.empty((held.stop - held.start, *first.shape[1:]), stand_in(image).dtype)
+        cdef Checked last = self.check_against(geometries[1], between, out)
+        cdef Formats formats = last.binding.formats
+        cdef Format target = formats.target
+        cdef Job job
+        strides = None
+        formats.target = Format(formats.source.kind, formats.source.swapped, True)
+        for top, x in thin_strips(image, whole, rows):
+            if x.strides != strides:
+                job, strides = new_job(first, x, between[:rows], formats, None, self.threads), x.strides
+            job.run(x, between[top : top + rows])
+            x = None  # so that the next strip takes its memory
+        formats.source, formats.target = formats.target, target
+        new_job(last.geometry, between, out, formats, last.affine, self.threads).run(between, out)
+        return True
+
     def fill_in_strips(self, Geometry whole, image, out):
+        if self.fill_pass_by_pass(whole, image, out):
+            return
         for geometry, x, rows in strips(image, whole):
             target = out[rows]
             self.check_against(geometry, x, target).task()(x, target)

@@ -32,6 +32,7 @@ def small_blocks(monkeypatch):
     Image.core.set_block_size(64 << 10)
     monkeypatch.setattr(_pillow, "_STRIPS_IN_IMAGE", 40)
     monkeypatch.setattr(_pillow, "_MOST_STRIP_BYTES", 48 << 10)
+    monkeypatch.setattr(_pillow, "_THIN_STRIP_BYTES", 42 << 10)
     yield
     Image.core.set_block_size(size)
 
@@ -118,6 +119,23 @@ def test_strips_give_the_bits_of_the_array(seed, small_blocks):
     assert Plan(x.shape, x.dtype, sizes, **options)(image, out) is out
     assert_array_equal(out, expected)
     assert_array_equal(resize_many([image], sizes, **options)[0], expected)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "LA", "CMYK", "I;16"])
+@pytest.mark.parametrize("seed", range(6))
+def test_thin_strips_give_the_bits_of_the_array(seed, mode, small_blocks, monkeypatch):
+    rng, heights, crop = np.random.default_rng(seed), [], Image.Image.crop
+    image, sizes = random_image(rng, mode, 290, 310), (int(rng.integers(9, 400)), int(rng.integers(9, 30)))
+    x, options = np.asarray(image), HW | {"mode": "cubic", "like": "pillow"}
+    if seed % 2:
+        options |= {"box": (3.5, 7, 300, 280.25), "mean": rng.random(x.shape[2:]), "clip": (9, 200)}
+    if seed % 3 == 0:
+        options["window"] = np.s_[2:, 1:-2, 1:2][: x.ndim]
+    monkeypatch.setattr(Image.Image, "crop", lambda *given: heights.append((part := crop(*given)).height) or part)
+    alpha = {"alpha_axis": -1} if mode in ("RGBA", "LA") else {}
+    assert_array_equal(resize(image, sizes, **options), resize(x, sizes, **options, **alpha), strict=True)
+    assert len(heights) > 1
+    assert set(heights) <= {32, 64, 128}
 
 
 def test_a_plan_takes_a_large_image_of_only_its_input_window(small_blocks):

@@ -19,7 +19,7 @@ from fastresize._engine.request cimport (
     ROUND_PREFER_FLOOR, ROUND_UP, STRETCH, TF_CROP_AND_RESIZE, TF_HALF_PIXEL_FOR_NN, Request, Transformation,
 )
 from fastresize._engine.sampling cimport (
-    KEEP, LONGEST_ALPHA_AXIS, check_status, fill_taps, filter_axis, keep_axis, reduce_axis, sample_axis,
+    FILTER, KEEP, LONGEST_ALPHA_AXIS, check_status, fill_taps, filter_axis, keep_axis, reduce_axis, sample_axis,
 )
 from fastresize._kernels.greatest cimport MOST_PLANES
 
@@ -577,6 +577,21 @@ cdef class Geometry:
         cdef Geometry other = Geometry.__new__(Geometry)
         complete(other, request, self.overrides, lengths, self.rank, self.dtype, NULL).clip = self.clip
         return with_range(other, extremes)
+
+    def apart(self, Py_ssize_t rows):
+        """If the pass of axis 1 is rounded before that of axis 0 reads every row: one geometry for the first, on so
+        many rows and every channel, and one for the second. Otherwise None."""
+        cdef const Sampling* down = &self.axes[0]
+        if not (self.rounds_between and down.action == FILTER and down.turn == 1 and down.step <= down.widest):
+            return None
+        if self.extrapolates or any(self.resized[2:]):
+            return None
+        cdef Geometry first = self.for_window(self.window[:2] + (slice(None),) * (self.rank - 2))
+        cdef Geometry second = self.for_window(self.window)
+        keep_axis(&first.axes[0], rows, rows, 0, rows)
+        first.windows[0] = Window(0, rows)
+        keep_axis(&second.axes[1], self.axes[1].size, self.axes[1].size, self.windows[1].start, self.windows[1].stop)
+        return first, second
 
     def taps(self, int axis):
         """Indices and weights, a row for each output inside. Short rows repeat their last index with weight zero."""

@@ -18,6 +18,7 @@ cdef enum:
 cdef struct Format:  # of an element
     Kind kind
     bint swapped
+    bint premultiplied  # if there is alpha: between two jobs that share out a library's passes
 
 # A resize, by array axis. Strides are in bytes. `axes`, `means` and `scales` must outlive the plan.
 cdef struct Operands:

@@ -52,6 +52,7 @@ cdef struct Chain:  # a schedule in the making
     Schedule* schedule
     const Recipe* recipe
     Side side  # after the steps so far
+    bint weighs  # the first pass applies the alpha or the validity
     double cycles
     double extents[MAX_DIMS]  # of the whole job, after those steps
 
@@ -130,8 +131,8 @@ cdef void convert_to(Chain* chain, Kind kind) noexcept nogil:
 cdef const Owner* owner_of(const Chain* chain, const Pass* each, RowStep how) noexcept nogil:
     if each.in_pieces:
         return piecewise_owner()
-    if chain.schedule.count == 0 and (chain.schedule.problem.has_alpha or has_validity(chain.schedule.problem)):
-        return weigh_owner()  # since the step that would come first was left to this pass
+    if chain.weighs and each == chain.recipe.passes:
+        return weigh_owner()
     if how == BILINEAR and each < chain.recipe.passes + 2:
         return sides_owner() if each == chain.recipe.passes else bilinear_owner()
     if each.dim == chain.schedule.problem.row and how != BLEND:
@@ -196,8 +197,6 @@ cdef void add_vote(Chain* chain) noexcept nogil:
 
 
 cdef void split_validity(Chain* chain) noexcept nogil:
-    if chain.schedule.count == 0 and may_weigh(chain.schedule.problem, chain.recipe, chain.side):
-        return
     if chain.side.kind not in (I64, U64):
         convert_to(chain, first_kind(chain.recipe))
     add_elementwise(chain, mask_owner(), first_kind(chain.recipe))
@@ -219,8 +218,6 @@ cdef void reduce_planes(Chain* chain) noexcept nogil:
 
 cdef void premultiply(Chain* chain) noexcept nogil:
     cdef Kind kind = first_kind(chain.recipe)
-    if chain.schedule.count == 0 and may_weigh(chain.schedule.problem, chain.recipe, chain.side):
-        return
     if chain.schedule.problem.rounds_between:
         kind = U8
     if not (chain.side.kind == U8 and kind == F32):
@@ -269,9 +266,10 @@ cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
         )
     if chain.recipe.offset:
         add_elementwise(chain, offset_owner(), U8)
-    if problem.has_alpha:
+    chain.weighs = chain.schedule.count == 0 and may_weigh(problem, chain.recipe, chain.side)
+    if problem.has_alpha and not (chain.weighs or problem.source.premultiplied):
         premultiply(chain)
-    elif has_validity(problem):
+    elif has_validity(problem) and not chain.weighs:
         split_validity(chain)
     elif problem.votes:
         add_vote(chain)
@@ -280,7 +278,7 @@ cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
         if not add_pass(chain, each, how, kind_after(chain, i)):
             return False
         convert_to(chain, kind_after(chain, i))
-    if problem.has_alpha:
+    if problem.has_alpha and not problem.target.premultiplied:
         unpremultiply(chain)
     elif problem.planes >= 0:
         reduce_planes(chain)

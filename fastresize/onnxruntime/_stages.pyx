@@ -153,7 +153,7 @@ cdef class Stages:
             stage.item = item
             self.owned.append(item)
         if inside.size:
-            source, target = Format(resize.formats[0], False), Format(resize.formats[2], False)
+            source, target = Format(resize.formats[0], False, False), Format(resize.formats[2], False, False)
             formats = Formats(source, target, False, Nodata(False, 0, 0, 0))
             job = new_job(resize.geometry, resize.x, inside, formats, None, cores)
             stage.program, stage.offset = &job.program, inside.data - out.data

@@ -1,7 +1,7 @@
 from fastresize._engine.buffers cimport dense_side, is_dense
 from fastresize._engine.flow cimport merge_run, next_rows, open_input, start_walk
 from fastresize._engine.machine cimport Costs
-from fastresize._engine.problem cimport Dim, is_sampled
+from fastresize._engine.problem cimport Dim, has_validity, is_sampled
 from fastresize._engine.recipe cimport Pass
 from fastresize._engine.sampling cimport Sampling
 from fastresize._engine.step cimport Box, Cost, Schedule, Step, Tile, View
@@ -25,7 +25,7 @@ cdef bint may_weigh(const Problem* problem, const Recipe* recipe, Side source) n
         return False
     if problem.has_alpha:
         return source.kind == U8 and first.work == F32 and problem.channels in (2, 4)
-    return weighs_holes(source.kind, first.work)
+    return has_validity(problem) and weighs_holes(source.kind, first.work)
 
 
 cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
