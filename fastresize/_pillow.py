@@ -14,7 +14,7 @@ _COPIED_STRIP_BYTES = 256 << 10  # stays in cache between Pillow's copy and ours
 _STRIPS_IN_IMAGE = 4  # few, since each is planned by itself
 _MOST_STRIP_BYTES = 12 << 20  # within one of Pillow's blocks
 _REACHES_IN_STRIP = 8  # neighbouring strips share about one output's reach
-_THIN_STRIP_BYTES = 1 << 20
+_THIN_STRIP_BYTES = 2 << 20
 _TURNED_ROWS = 32  # the engine is quickest on a multiple
 _BYTE = np.dtype(np.uint8)
 # The modes that lie in memory as `np.asarray` shows them. A pixel of several bands takes four bytes.

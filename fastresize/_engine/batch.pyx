@@ -3,6 +3,7 @@ from libc.string cimport memcmp, memcpy, memset
 
 from fastresize._engine.choices cimport Choices
 from fastresize._engine.execute cimport close_workspace, open_workspace, run_tile, workspace_bytes
+from fastresize._engine.flow cimport LEAD_BYTES
 from fastresize._engine.job cimport Settings, check, current_settings
 from fastresize._engine.machine cimport Machine
 from fastresize._engine.memo cimport Memo, forget
@@ -200,7 +201,10 @@ cdef class Batch:
         workers = min(workers, <int>(MOST_TEAM_BYTES / max(self.most_bytes, <double>USUAL_SCRATCH_BYTES)))
         cdef Desk* desks = <Desk*>take_or_raise(&self.arena, workers * sizeof(Desk))
         cdef Py_ssize_t memo_bytes = min(<int>MOST_MEMO_BYTES, TEAM_MEMO_BYTES // workers)
-        cdef Run run = Run(self.members, self.count, &settings.machine, &settings.choices, workers, memo_bytes, desks)
+        cdef Machine machine = settings.machine
+        cdef Run run = Run(self.members, self.count, &machine, &settings.choices, workers, memo_bytes, desks)
+        if self.cycles > machine.cached_bytes:  # then small items are no more likely to be cached than a large one
+            machine.cached_bytes = LEAD_BYTES
         memset(desks, 0, workers * sizeof(Desk))
         for worker in range(workers):
             desks[worker].memo = memos.for_worker(worker)

@@ -8,13 +8,13 @@ from fastresize._engine.problem cimport (
 from fastresize._engine.recipe cimport Pass
 from fastresize._engine.step cimport Box, Owner, Side, Spans, Step
 from fastresize._engine.steps.alpha cimport premultiply_owner, unpremultiply_owner
-from fastresize._engine.steps.bilinear cimport bilinear_owner, sides_owner
+from fastresize._engine.steps.bilinear cimport bilinear_owner, has_wide_pixels, sides_owner
 from fastresize._engine.steps.blending cimport blend_owner
 from fastresize._engine.steps.choosing cimport argmax_owner, fuse_argmax
 from fastresize._engine.steps.converting cimport convert_owner, normalize_owner, offset_owner
 from fastresize._engine.steps.masking cimport divide_owner, mark_owner, mask_owner
 from fastresize._engine.steps.moving cimport elements_owner, gather_owner, runs_owner, select_owner
-from fastresize._engine.steps.fusing cimport fused_owner, starts_linear
+from fastresize._engine.steps.fusing cimport fused_owner, is_worth_fusing
 from fastresize._engine.steps.halving cimport halve_owner, pair_owner
 from fastresize._engine.steps.picking cimport pick_owner
 from fastresize._engine.steps.piecewise cimport piecewise_owner
@@ -244,6 +244,22 @@ cdef void start_chain(Chain* chain) noexcept nogil:
             chain.extents[d] = box_of(problem, d, chain.extents, 1).inputs
 
 
+cdef inline bint is_linear(const Pass* each) noexcept nogil:
+    return each.sampling.widest == 2 and each.sampling.gain == 1
+
+
+cdef bint may_join(const Chain* chain, RowStep how) noexcept nogil:
+    """The first two passes, by what is quick to see: a small job is planned in less time than a failed chain takes."""
+    cdef const Pass* first = chain.recipe.passes
+    if chain.recipe.count < 2 or not is_linear(first) or not is_linear(first + 1):
+        return False
+    if how == BILINEAR:
+        return has_wide_pixels(chain.schedule.problem, first)
+    if how == HALVE:
+        return first.dim == chain.schedule.problem.row and first.sampling.step == 2
+    return first.dim == chain.schedule.problem.row and is_worth_fusing(chain.schedule, first + 1)
+
+
 cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
     """False if the row's pass cannot be run that way."""
     cdef const Problem* problem = chain.schedule.problem
@@ -251,9 +267,7 @@ cdef bint build_chain(Chain* chain, RowStep how) noexcept nogil:
     cdef const Pass* each
     cdef Side target = array_side(problem.target, row.target_stride, row[1].target_stride)
     cdef int i
-    if how in (FUSED, HALVE, BILINEAR) and not starts_linear(chain.recipe):
-        return False
-    if how in (FUSED, HALVE) and chain.recipe.passes[0].dim != problem.row:
+    if how in (FUSED, HALVE, BILINEAR) and not may_join(chain, how):
         return False
     start_chain(chain)
     if how in (FUSED, HALVE):

@@ -82,6 +82,7 @@ cdef inline const char* add_rounds(
     cdef vec main, rest
     for k in range(rounds):
         main, rest = v_load(vectors + VECTOR_BYTES), v_load(vectors + terms * VECTOR_BYTES)
+        rest = v_hold(rest) if picker.form == SPLIT_WORDS and picker.rows > 1 else rest
         vectors += terms * VECTOR_BYTES
         for row in range(picker.rows):
             total[row] = add_round(picker, total[row], spans[row], index, main, rest, leads and k == 0)

@@ -14,13 +14,25 @@ cdef enum:
     LEAST_PIXEL_BYTES = 20  # a pick is quicker where several fit a vector
 
 
+cdef double pixel_bytes(const Problem* problem, const Pass* first) noexcept nogil:
+    """Inside the dims of that pass and the next."""
+    cdef double size = size_of(first.work)
+    cdef int d
+    for d in range(max(first.dim, first[1].dim) + 1, problem.rank):
+        size *= problem.dims[d].outputs
+    return size
+
+
+cdef bint has_wide_pixels(const Problem* problem, const Pass* first) noexcept nogil:
+    return problem.source.kind == first.work and pixel_bytes(problem, first) >= LEAST_PIXEL_BYTES
+
+
 cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
     step.writes, step.row_group = dense_side(schedule.problem, step.arithmetic.work), 2
     cdef bint in_place = schedule.steps[0].owner == &sides if step.owner.fuses else schedule.count == 0
     return (
         in_place and is_dense(schedule.problem, step.reads)
         and step.arithmetic.arithmetic == FLOATING and step.reads.kind == step.arithmetic.work
-        and box.inner * size_of(step.reads.kind) >= LEAST_PIXEL_BYTES
     )
 
 
@@ -29,13 +41,10 @@ cdef Cost cost(const Schedule* schedule, const Step* step, Box box) noexcept nog
     if not step.owner.fuses:
         return Cost(0, 0)
     cdef const Costs* costs = &schedule.machine.costs
-    cdef const Step* down = step if step.dim < schedule.steps[0].dim else schedule.steps
-    cdef double pixel = size_of(step.reads.kind), elements = box.rows * box.outputs * box.inner
-    cdef int d
-    for d in range(max(step.dim, schedule.steps[0].dim) + 1, schedule.problem.rank):
-        pixel *= schedule.problem.dims[d].outputs
-    cdef double pixels = elements * size_of(step.reads.kind) / pixel
-    cdef double sources = 2 + min(down.arithmetic.sampling.step, 2.0)
+    cdef const Pass* first = step.arithmetic - 1
+    cdef double pixel = pixel_bytes(schedule.problem, first)
+    cdef double pixels = box.rows * box.outputs * box.inner * size_of(first.work) / pixel
+    cdef double sources = 2 + min((first if first.dim < step.dim else step.arithmetic).sampling.step, 2.0)
     cdef double each = ceil(pixel / schedule.machine.vector_bytes) * (2 + sources) * costs.bilinear_row
     return Cost(pixels * (each + costs.bilinear_pixel), 0)
 
@@ -51,7 +60,7 @@ cdef Axis axis_of(const Tile* tile, int d, const View* target) noexcept nogil:
 cdef inline bint prefetches(const Schedule* schedule) noexcept nogil:
     """The hardware follows this kernel fairly well, and prefetching slows it by a fifth on a cached source."""
     cdef Py_ssize_t size = schedule.problem.source_high - schedule.problem.source_low
-    cdef bint is_large = size > 16 * schedule.machine.cached_bytes
+    cdef bint is_large = size > 4 * schedule.machine.second_cache
     return prefetches_source(schedule) and (is_large or schedule.choices.prefetch != FREE)
 
 

@@ -12,20 +12,15 @@ from fastresize._kernels.kinds cimport I32, U8
 from fastresize._kernels.pick cimport Pick
 
 
-cdef inline bint is_linear(const Pass* each) noexcept nogil:
-    return each.sampling.widest == 2 and each.sampling.gain == 1
-
-
-cdef bint starts_linear(const Recipe* recipe) noexcept nogil:
-    return recipe.count >= 2 and is_linear(recipe.passes) and is_linear(recipe.passes + 1)
+cdef bint is_worth_fusing(const Schedule* schedule, const Pass* each) noexcept nogil:
+    """An enlargement would pick each row many times."""
+    return each.sampling.step >= 0.9 or schedule.choices.row_step != FREE
 
 
 cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
     cdef const Step* pick = schedule.steps
     cdef const Pass* each = step.arithmetic
     if schedule.count != 1 or not is_pick(pick):
-        return False
-    if each.sampling.step < 0.9 and schedule.choices.row_step == FREE:  # it would pick each row many times
         return False
     step.row_group = 2
     if each.arithmetic == ROUNDED_PRODUCTS:

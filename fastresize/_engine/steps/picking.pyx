@@ -5,7 +5,7 @@ from fastresize._engine.blocks cimport (
     run_picks,
 )
 from fastresize._engine.buffers cimport dense_side
-from fastresize._engine.choices cimport FREE, PLUCKS, SLIDES, allows
+from fastresize._engine.choices cimport FREE, PLUCKS, SLIDES, SPANS, allows
 from fastresize._engine.flow cimport pull
 from fastresize._engine.memory cimport NO_MEMORY, Arena, take
 from fastresize._engine.recipe cimport ANCHORING, Pass
@@ -96,6 +96,15 @@ cdef inline int lanes_in_group(const Schedule* schedule, const Step* step) noexc
     return schedule.machine.vector_bytes // schedule.machine.groups // size_of(step.arithmetic.work)
 
 
+cdef inline bint is_unbeatable(const Schedule* schedule, const Step* step) noexcept nogil:
+    """One narrow span fills the group for every tap, in the quickest form. Trying the others would only take time."""
+    return (
+        step.spans.near and not step.spans.wide and schedule.choices.loads <= SPANS
+        and step.spans.fill == lanes_in_group(schedule, step) << step.spans.byte_weights
+        and step.spans.byte_weights == has_byte_weights(schedule, step) and schedule.machine.wide_copies
+    )
+
+
 cdef double try_loads(const Schedule* schedule, Step* step, Box box, const Owner* owner, double least) noexcept nogil:
     """Hand the step to another owner, unless it now takes `least` cycles and that is less. Returns its cycles."""
     cdef Step other = step[0]
@@ -119,18 +128,21 @@ cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
     if not reads_as_it_lies(each, step.reads):
         step.reads = dense_side(schedule.problem, each.source)
     step.writes = dense_side(schedule.problem, U8 if each.source == WORD and step.writes.kind == U8 else each.target)
+    step.row_group = ROW_GROUP
     for variant in range(12):
-        step.spans = Spans(variant & 1, variant >> 2 == 1, variant >> 2 == 2, variant >> 1 & 1, 0)
+        step.spans = Spans(variant & 1, variant >> 2 == 0, variant >> 2 == 2, not variant >> 1 & 1, 0)
         if may_use(schedule, step, step.spans):
             step.spans.fill = estimate_fill(
                 schedule.machine, step, lanes_for(step, each.sampling.widest), <int>schedule.problem.channels,
                 each.sampling.step,
             )
+        if is_unbeatable(schedule, step):
+            return True
         if step.spans.fill:
             cycles = cost(schedule, step, box).cycles
             if not best.fill or cycles < least:
                 best, least = step.spans, cycles
-    step.spans, step.row_group = best, ROW_GROUP
+    step.spans = best
     if may_pluck(schedule, step) and allows(schedule.choices.loads, PLUCKS):
         least = try_loads(schedule, step, box, &plucking, least)
     if may_slide(schedule, step) and allows(schedule.choices.loads, SLIDES):
