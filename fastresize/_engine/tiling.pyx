@@ -80,6 +80,8 @@ cdef Portion portion_for(const Search* search, const Step* step, const Py_ssize_
         while first and not filters_outer_dim(schedule, &schedule.steps[first]):
             first -= 1
         samples = count_for(search, extents, step.dim, first, step.index, held)
+        if step.row_group > 1 and schedule.choices.pull_bytes == FREE:  # siblings must be ready together
+            samples = min(max(samples, <Py_ssize_t>ceil(step.row_group * s.step)), held)
     elif schedule.row_in_portions and step.dim == schedule.problem.row:
         samples = min(search.row_portion, held)
     # An output's taps lie within max_taps of the latest sample that any output so far has needed.
@@ -138,7 +140,8 @@ cdef Py_ssize_t halve(const Problem* problem, int d, Py_ssize_t outputs) noexcep
         return round_up(half, period * 16 if period * 32 <= half else period)
     while unit > 1 and half < (2 * unit if d == problem.row else unit):
         unit //= 2
-    return round_up(half, unit)
+    cdef Py_ssize_t tiles = (dim.outputs - 1) // round_up(half, unit) + 1
+    return round_up((dim.outputs - 1) // tiles + 1, min(unit, 16))  # as many tiles, and more alike
 
 
 cdef inline int forced_halvings(const Schedule* schedule, int d) noexcept nogil:
