@@ -86,6 +86,22 @@ def test_integer_kernels(dtype, channels):
         assert_ran(steps, *picks(r"\(.*word to u8"))
 
 
+@pytest.mark.parametrize("width", [9, 2000])
+@pytest.mark.parametrize("dtype", ["uint8", "int8"])
+@pytest.mark.parametrize(("mode", "size"), [("linear", 131), ("linear", 197), ("cubic", 353)])
+def test_byte_weights_of_up_to_eight_taps_never_overflow(mode, size, dtype, width):
+    """Among so many columns of black and white, some line up with the signs of an output's remainders."""
+    limits = np.iinfo(dtype)
+    x = np.random.default_rng(0).choice(np.array([limits.min, limits.max], dtype), (509, width))
+    options = {"sizes": (size, width // 2), "mode": mode, "antialias": 1, **HW}
+    with forced(inner_place=1) as jobs:
+        actual = resize(x, **options)
+    with forced(inner_place=1, byte_weights=0):
+        assert_same_bits(actual, resize(x, **options))
+    assert_ran(jobs[0].steps, r"blend\(0.*exact 13")
+    assert_matches_matrices(actual, x, options)
+
+
 @pytest.mark.parametrize("channels", [1, 3])
 @pytest.mark.parametrize(
     ("dtype", "work"),

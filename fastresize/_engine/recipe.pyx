@@ -7,7 +7,7 @@ from fastresize._engine.sampling cimport FILTER_TOO_LONG, PIECE_TAPS, inner_peak
 from fastresize._kernels.kinds cimport (
     BF16, F32, F64, I8, I16, I32, I64, U8, U16, U64, WORD, WORD_BITS, Kind, is_float, size_of,
 )
-from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS
+from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS, MOST_BYTE_TAPS
 
 cdef enum:
     # Roundings that float32 may make, over all passes. Near-constant data rounds the same way each time, so these
@@ -176,7 +176,7 @@ cdef bint use_words(Recipe* recipe, int inner_place) noexcept nogil:
             return False
         each.arithmetic, each.work, each.source, each.target = EXACT_SUM, I32, WORD if i else U8, WORD
         each.bits = fitting_bits(each.sampling.peak, MOST_WORD_BITS if i else MOST_BYTE_BITS)
-        if i == 0 and each.sampling.widest <= BYTE_TAPS:
+        if i == 0 and each.sampling.widest <= (MOST_BYTE_TAPS if inner_place else BYTE_TAPS):
             each.bits = BYTE_WEIGHT_BITS
         elif i and i != inner_place and each.sampling.widest <= PRODUCT_TAPS:
             each.arithmetic, each.bits = ROUNDED_PRODUCTS, PRODUCT_BITS

@@ -1,12 +1,12 @@
 from libc.math cimport copysign, fabs
-from libc.stdint cimport INT16_MAX, int64_t, uint32_t
+from libc.stdint cimport INT16_MAX, UINT8_MAX, int64_t, uint32_t
 from libc.string cimport memset
 
 from fastresize._engine.recipe cimport ANCHORING, APPORTIONED_TAPS, LIBRARY_FLOATS, LIBRARY_SUM, ROUNDED_PRODUCTS
 from fastresize._kernels.kinds cimport F32, I32
 from fastresize._kernels.weights cimport (
     ANCHORED, COARSE_BYTES, FINE_BITS, FINE_BYTES, FLOATS, FLOATS_WITH_ZEROS, PRODUCTS, SPLIT_BITS, SPLIT_WORDS, WORDS,
-    BYTE_TAPS, BYTE_WEIGHT_BITS, takes_pairs, terms_in_pair,
+    BYTE_TAPS, BYTE_WEIGHT_BITS, MOST_BYTE_TAPS, takes_pairs, terms_in_pair,
 )
 
 cdef double TRACE = 2.0**-60  # stands for a weight below the grid: it passes NaN and infinity on, and moves no sum
@@ -116,6 +116,22 @@ cdef void round_weights(const Pass* arithmetic, const Taps* taps) noexcept nogil
             round_output(&own, taps.weights + i * taps.columns, taps.count[i])
 
 
+cdef inline int split_bytes(const double* weights, int count, int* coarse, int* fine) noexcept nogil:
+    """The coarse weights add up to one, so the remainders add up to zero. Returns the sum of those of one sign."""
+    cdef int k, positive = 0
+    apportion(weights, count, 1.0 / (1 << FINE_BITS), 1 << (BYTE_WEIGHT_BITS - FINE_BITS), coarse)
+    for k in range(count):
+        fine[k] = <int>weights[k] - coarse[k] * (1 << FINE_BITS)
+        positive += max(fine[k], 0)
+    return positive
+
+
+cdef inline bint fits_bytes(const double* weights, int count) noexcept nogil:
+    cdef int coarse[MOST_BYTE_TAPS]
+    cdef int fine[MOST_BYTE_TAPS]
+    return count <= BYTE_TAPS or split_bytes(weights, count, coarse, fine) * UINT8_MAX <= INT16_MAX
+
+
 cdef inline Form form_of(
     const Pass* arithmetic, const double* weights, Py_ssize_t count, bint byte_weights
 ) noexcept nogil:
@@ -129,7 +145,7 @@ cdef inline Form form_of(
             if weights[k] == 0:
                 return FLOATS_WITH_ZEROS
         return FLOATS
-    if byte_weights:
+    if byte_weights and fits_bytes(weights, <int>count):
         for k in range(count):
             fine |= <int>weights[k] & ((1 << FINE_BITS) - 1)
         return FINE_BYTES if fine else COARSE_BYTES
@@ -168,14 +184,12 @@ cdef inline uint32_t two_bytes(int a, int b) noexcept nogil:
 
 
 cdef inline void write_bytes(const double* weights, int count, int padded, Form form, uint32_t* terms) noexcept nogil:
-    """The coarse weights add up to one, so the remainders add up to zero, and those of one sign to at most 128."""
-    cdef int coarse[BYTE_TAPS]
-    cdef int fine[BYTE_TAPS]
+    cdef int coarse[MOST_BYTE_TAPS]
+    cdef int fine[MOST_BYTE_TAPS]
     cdef int k
-    apportion(weights, count, 1.0 / (1 << FINE_BITS), 1 << (BYTE_WEIGHT_BITS - FINE_BITS), coarse)
-    for k in range(BYTE_TAPS):
-        coarse[k] = coarse[k] if k < count else 0
-        fine[k] = <int>weights[k] - coarse[k] * (1 << FINE_BITS) if k < count else 0
+    split_bytes(weights, count, coarse, fine)
+    for k in range(count, (padded + 1) & -2):
+        coarse[k] = fine[k] = 0
     for k in range((padded + 1) >> 1):
         terms[k * terms_in_pair(form)] = two_bytes(coarse[2 * k], coarse[2 * k + 1])
         if form == FINE_BYTES:

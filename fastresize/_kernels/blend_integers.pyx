@@ -26,6 +26,8 @@ cdef inline Py_ssize_t with_kinds(Mix mix, const Cursor* cursor) noexcept nogil:
 
 
 cdef inline Py_ssize_t with_bytes(Form form, bint is_short, const Cursor* cursor) noexcept nogil:
+    if cursor.blend.outputs[cursor.output].held == 0:
+        return blend_alike(mix_of(form, 0, 1, True, is_short), U8, I32, WORD, cursor)
     if cursor.blend.outputs[cursor.output].count <= 2:
         return blend_alike(mix_of(form, 2, 1, True, is_short), U8, I32, WORD, cursor)
     return blend_alike(mix_of(form, 4, 1, True, is_short), U8, I32, WORD, cursor)
@@ -35,6 +37,12 @@ cdef Py_ssize_t byte_pairs(const Cursor* cursor) noexcept nogil:
     if cursor.blend.outputs[cursor.output].form == COARSE_BYTES:
         return with_bytes(COARSE_BYTES, False, cursor)
     return with_bytes(FINE_BYTES, False, cursor)
+
+
+cdef Py_ssize_t many_byte_pairs(const Cursor* cursor) noexcept nogil:
+    if cursor.blend.outputs[cursor.output].form == COARSE_BYTES:
+        return blend_alike(mix_of(COARSE_BYTES, 0, 1, False, False), U8, I32, WORD, cursor)
+    return blend_alike(mix_of(FINE_BYTES, 0, 1, False, False), U8, I32, WORD, cursor)
 
 
 cdef Py_ssize_t products(const Cursor* cursor) noexcept nogil:
@@ -82,7 +90,9 @@ cdef Instance choose(const Blend* blend, Output output, Py_ssize_t left) noexcep
         return word_pairs_in_ring
     if output.form == WORDS:
         return word_pairs_twice if output.siblings > 1 and left > 1 else word_pairs
-    return split_pairs if output.form == SPLIT_WORDS else products if output.form == PRODUCTS else byte_pairs
+    if output.form == SPLIT_WORDS or output.form == PRODUCTS:
+        return split_pairs if output.form == SPLIT_WORDS else products
+    return byte_pairs if output.held or blend.ring else many_byte_pairs
 
 
 cdef void blend_integers(const Blend* blend) noexcept nogil:

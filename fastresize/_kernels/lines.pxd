@@ -9,7 +9,7 @@ from fastresize._kernels.sums cimport (
 )
 from fastresize._kernels.vector cimport VECTOR_BYTES, v_prefetch
 from fastresize._kernels.weights cimport (
-    ANCHORED, FLOATS, FLOATS_WITH_ZEROS, PRODUCTS, SPLIT_WORDS, Form, count_terms, takes_pairs,
+    ANCHORED, FLOATS, FLOATS_WITH_ZEROS, PRODUCTS, Form, count_terms, takes_pairs, terms_in_pair,
 )
 
 cdef extern from *:
@@ -33,7 +33,7 @@ ctypedef Instance (*Choose)(const Blend* blend, Output output, Py_ssize_t left) 
 cdef inline int most_vectors(Mix mix) noexcept nogil:
     """As many as keep the sums in registers. A long float sum needs eight to hide its latency."""
     if takes_pairs(mix.form):
-        return (4 if mix.held or mix.form == SPLIT_WORDS else 8) // sums_in_vector(mix) // mix.outputs
+        return (4 if mix.held or terms_in_pair(mix.form) == 2 else 8) // sums_in_vector(mix) // mix.outputs
     if mix.form == ANCHORED or mix.held * mix.outputs > 4 and VECTOR_BYTES < 64:
         return 2
     if mix.outputs == 4:

@@ -15,6 +15,7 @@ cdef enum Form:
 
 cdef enum:
     BYTE_TAPS = 4  # the most for which the sum of the remainders always fits int16
+    MOST_BYTE_TAPS = 8  # and for which it usually does, so that a blend can choose output by output
     BYTE_WEIGHT_BITS = 13
     FINE_BITS = 7
     SPLIT_BITS = 12

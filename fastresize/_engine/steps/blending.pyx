@@ -24,8 +24,7 @@ from fastresize._kernels.weights cimport BYTE_TAPS, BYTE_WEIGHT_BITS
 cdef bint has_byte_weights(const Schedule* schedule, const Step* step) noexcept nogil:
     cdef const Pass* each = step.arithmetic
     return (
-        each.arithmetic == EXACT_SUM and each.bits == BYTE_WEIGHT_BITS and each.sampling.widest <= BYTE_TAPS
-        and allows(schedule.choices.byte_weights, True)
+        each.arithmetic == EXACT_SUM and each.bits == BYTE_WEIGHT_BITS and allows(schedule.choices.byte_weights, True)
     )
 
 
@@ -115,7 +114,7 @@ cdef int tabulate_blend(
     cdef const Pass* each = step.arithmetic
     cdef bint byte_weights = has_byte_weights(schedule, step)
     # Byte forms may be read as four taps, and a pair of words may take two terms.
-    cdef Py_ssize_t i, start = 0, pitch = size_of(each.work) * (BYTE_TAPS if byte_weights else (taps.most + 1) & -2)
+    cdef Py_ssize_t i, start = 0, pitch = size_of(each.work) * max((taps.most + 1) & -2, BYTE_TAPS * byte_weights)
     cdef unsigned char* forms = <unsigned char*>take(temporary, taps.outputs)
     cdef const Output* following
     cdef Output* outputs = <Output*>take(kept, taps.outputs * sizeof(Output))

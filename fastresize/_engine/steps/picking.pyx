@@ -17,7 +17,7 @@ from fastresize._engine.steps.sliding cimport cost_of_slides, may_slide, needs_o
 from fastresize._engine.taps cimport Taps, find_forms, write_terms
 from fastresize._kernels.kinds cimport BF16, F32, I8, I16, I32, U8, U16, WORD, Kind, size_of
 from fastresize._kernels.pick cimport DOUBLES, INTEGERS, LOOSE_SINGLES, PAIRS, SINGLES, Blocks, Lane
-from fastresize._kernels.weights cimport FLOATS, Form, count_terms
+from fastresize._kernels.weights cimport BYTE_TAPS, FLOATS, Form, count_terms
 
 cdef enum:
     MOST_TAPS = 256  # beyond this its table, with a weight for every lane, is far too large to pay
@@ -79,6 +79,11 @@ cdef Cost cost(const Schedule* schedule, const Step* step, Box box) noexcept nog
     return cost_of_picks(schedule.machine, step, box, width, parts, loads, shuffles, terms)
 
 
+cdef inline bint picks_bytes(const Schedule* schedule, const Step* step) noexcept nogil:
+    """One form must serve all of a pick's outputs."""
+    return has_byte_weights(schedule, step) and step.arithmetic.sampling.widest <= BYTE_TAPS
+
+
 cdef bint may_use(const Schedule* schedule, const Step* step, Spans spans) noexcept nogil:
     cdef int rounds = rounds_for(step, step.arithmetic.sampling.widest)
     cdef bint unrolled = rounds == 2 or rounds == 4 and step.arithmetic.work != I32
@@ -87,8 +92,8 @@ cdef bint may_use(const Schedule* schedule, const Step* step, Spans spans) noexc
         and (not spans.near or rounds > 1 and (unrolled or schedule.machine.wide_sums))
         and (not spans.paired or rounds == 4 and unrolled and not schedule.machine.wide_sums)
         and allows(schedule.choices.near, spans.near + 2 * spans.paired)
-        and (not spans.byte_weights or has_byte_weights(schedule, step))
-        and (spans.byte_weights or schedule.choices.byte_weights != 1 or not has_byte_weights(schedule, step))
+        and (not spans.byte_weights or picks_bytes(schedule, step))
+        and (spans.byte_weights or schedule.choices.byte_weights != 1 or not picks_bytes(schedule, step))
     )
 
 
@@ -101,7 +106,7 @@ cdef inline bint is_unbeatable(const Schedule* schedule, const Step* step) noexc
     return (
         step.spans.near and not step.spans.wide and schedule.choices.loads <= SPANS
         and step.spans.fill == lanes_in_group(schedule, step) << step.spans.byte_weights
-        and step.spans.byte_weights == has_byte_weights(schedule, step) and schedule.machine.wide_copies
+        and step.spans.byte_weights == picks_bytes(schedule, step) and schedule.machine.wide_copies
     )
 
 
