@@ -11,7 +11,7 @@ from ._engine import Geometry
 from ._types import Array, DType
 
 _COPIED_STRIP_BYTES = 256 << 10  # stays in cache between Pillow's copy and ours
-_STRIPS_IN_IMAGE = 4  # few, since each is planned by itself
+_STRIPS_IN_IMAGE = 8  # few, since each is planned by itself
 _MOST_STRIP_BYTES = 12 << 20  # within one of Pillow's blocks
 _REACHES_IN_STRIP = 8  # neighbouring strips share about one output's reach
 _THIN_STRIP_BYTES = 2 << 20

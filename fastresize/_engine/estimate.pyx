@@ -77,8 +77,9 @@ cdef double cache_cycles(
 
 
 cdef double step_cycles(const Schedule* schedule, Cost cost) noexcept nogil:
-    cdef double unkept = max(cost.table_bytes - KEPT_TABLE_BYTES, 0.0) * schedule.machine.costs.table_byte
-    return cost.cycles + schedule.machine.costs.call + cost.table_bytes * schedule.machine.costs.array_byte + unkept
+    cdef double loading = max(cost.table_bytes - KEPT_TABLE_BYTES, 0.0) * schedule.machine.costs.table_byte
+    loading += max(cost.table_bytes - schedule.machine.second_cache, 0.0) * schedule.machine.costs.far_table_byte
+    return cost.cycles + schedule.machine.costs.call + cost.table_bytes * schedule.machine.costs.array_byte + loading
 
 
 cdef double tile_cycles(const Schedule* schedule, const Tiling* tiling, const Regions* regions) noexcept nogil:

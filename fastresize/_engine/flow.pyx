@@ -40,9 +40,20 @@ cdef int pull_samples(
     return status
 
 
+cdef inline const char* after_rows(const Tile* tile, const Step* step, const View* source) noexcept nogil:
+    """The source row that follows the box, if its rows fill a stretch of memory about as long as their buffer."""
+    cdef int row = tile.schedule.problem.row
+    if row == 0 or tile.segments[row - 1].samples != NULL or not prefetches_source(tile.schedule):
+        return NULL
+    cdef Py_ssize_t stride = source.strides[row - 1], size = tile.extents[row] * step.writes.strides.pixel
+    return source.data + tile.extents[row - 1] * stride if size <= stride <= 3 * size // 2 else NULL
+
+
 cdef int pull(Tile* tile, const Step* step, View* source) noexcept nogil:
     cdef Py_ssize_t samples = tile.extents[tile.schedule.problem.row] if step.dim < 0 else tile.segments[step.dim].held
     cdef int status = open_input(tile, step, samples, source)
+    if step.index == 0 and step.dim < 0:
+        tile.upcoming = after_rows(tile, step, source)
     if status or step.index == 0:
         return status
     if step.dim < 0:

@@ -43,6 +43,7 @@ cdef struct Costs:  # in cycles
     double copied_element
 
     double table_byte  # to build one that the job cannot keep
+    double far_table_byte  # to read one that the second-level cache cannot hold
     double run  # to restart the hardware's prefetch in each separate run of an array
     double array_byte
     double second_level_byte  # for a buffer that the first-level cache cannot hold

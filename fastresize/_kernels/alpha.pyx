@@ -4,11 +4,11 @@ from libc.string cimport memcpy
 from fastresize._kernels.alpha_lanes cimport Masks, load_products, masks_for, zip_alphas
 from fastresize._kernels.kinds cimport F32, F64, U8, size_of
 from fastresize._kernels.lanes cimport equal, lanes_of, load, multiply, read, store, write
-from fastresize._kernels.rows cimport source_row, target_row
+from fastresize._kernels.rows cimport AHEAD_BYTES, source_row, target_row
 from fastresize._kernels.vector cimport (
     VECTOR_BYTES, v_add_i16, v_and, v_div_f32, v_div_f64, v_equal_f32, v_f32_to_i32, v_i32_to_f32, v_load, v_madd_f32,
-    v_min_f32, v_min_f64, v_mul_f32, v_mul_high_u16, v_mul_i16, v_or, v_shift_left, v_shift_right, v_splat_f32,
-    v_splat_i32, v_sub_f32, v_unless, vec,
+    v_min_f32, v_min_f64, v_mul_f32, v_mul_high_u16, v_mul_i16, v_or, v_prefetch, v_shift_left, v_shift_right,
+    v_splat_f32, v_splat_i32, v_sub_f32, v_unless, vec,
 )
 
 cdef enum:
@@ -90,8 +90,10 @@ cdef inline void do_chunk(
 cdef inline void do_run(
     Form form, Masks masks, const char* alphas, const char* p, char* q, Py_ssize_t count
 ) noexcept nogil:
-    cdef Py_ssize_t at = 0, width = lanes_of(form.work)
+    cdef Py_ssize_t line, at = 0, width = lanes_of(form.work)
     while at + 4 * width <= count:
+        for line in range(0 if form.divides else (4 * width * size_of(form.source) + 63) // 64):
+            v_prefetch(p + at * size_of(form.source) + AHEAD_BYTES + 64 * line)
         do_chunk(form, masks, alphas, p, q, at, 4, 4 * width)
         at += 4 * width
     while at < count:
@@ -165,6 +167,8 @@ cdef inline void do_rows_of_quads(Pixels job, bint divides) noexcept nogil:
     for row in range(job.rows.count):
         p, q, at = source_row(&job.rows, row), target_row(&job.rows, row), 0
         while at + VECTOR_BYTES <= size:
+            if not divides:
+                v_prefetch(p + at + AHEAD_BYTES)
             do_quads(p + at, q + at, VECTOR_BYTES, divides)
             at += VECTOR_BYTES
         if at < size:

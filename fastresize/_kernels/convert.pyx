@@ -6,10 +6,10 @@ from libc.string cimport memcpy
 
 from fastresize._kernels.kinds cimport BF16, BOOL, F16, I8, I16, I32, U16, U32, is_float, size_of
 from fastresize._kernels.lanes cimport equal, from_f32, from_i32, lanes_of, load, multiply, read, store, subtract, write
-from fastresize._kernels.rows cimport source_row, target_row
+from fastresize._kernels.rows cimport AHEAD_BYTES, source_row, target_row
 from fastresize._kernels.vector cimport (
     VECTOR_BYTES, v_and, v_f64_to_f32, v_f64_to_i32, v_i32_to_f64, v_load, v_max_f64, v_min_f32, v_min_f64,
-    v_order_packed, v_pack_u8, v_splat_f32, v_splat_f64, v_splat_i32, v_store, v_sub_f64, v_xor, vec,
+    v_order_packed, v_pack_u8, v_prefetch, v_splat_f32, v_splat_f64, v_splat_i32, v_store, v_sub_f64, v_xor, vec,
 )
 from fastresize._kernels.words cimport round_words
 
@@ -108,6 +108,8 @@ cdef inline void convert_rows(Convert job, Kind source, Kind work, Kind target) 
             convert_chunk(source, work, target, p, q, 1, job.run)
             continue
         while at + vectors * lanes <= job.run:
+            if source != work or work == U8:  # otherwise it is leaving a buffer
+                v_prefetch(p + at * size_of(source) + AHEAD_BYTES)
             convert_chunk(
                 source, work, target, p + at * size_of(source), q + at * size_of(target), vectors, vectors * lanes
             )

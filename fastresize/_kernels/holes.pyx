@@ -3,11 +3,8 @@ from libc.string cimport memcpy
 
 from fastresize._kernels.kinds cimport F32, F64, U64, Bits, size_of
 from fastresize._kernels.lanes cimport divide, is_valid, read, splat, write
-from fastresize._kernels.rows cimport source_row, target_row
+from fastresize._kernels.rows cimport AHEAD_BYTES, source_row, target_row
 from fastresize._kernels.vector cimport VECTOR_BYTES, v_and, v_prefetch, vec
-
-cdef enum:
-    AHEAD_BYTES = 2048
 
 
 cdef inline void split_vector(Holes job, Kind work, const char* p, char* q, Py_ssize_t size) noexcept nogil:

@@ -240,6 +240,18 @@ cdef inline void fetch_rows(Picker picker, const Group* group, int32_t offset, i
                 v_prefetch(group.sources[row] + (offset + group.ahead + 64 * line))
 
 
+cdef inline void fetch_reach(
+    Picker picker, const Group* group, int32_t offset, int32_t covered, int32_t* fetched
+) noexcept nogil:
+    """Every line of a long filter, whose block may pass several. It reads no more than `covered` bytes."""
+    cdef int row
+    fetched[0] = max(fetched[0], offset - covered)
+    while fetched[0] <= offset:
+        for row in range(picker.rows):
+            v_prefetch(group.sources[row] + (fetched[0] + group.ahead))
+        fetched[0] += 64
+
+
 cdef inline void pick_blocks(
     Picker picker, const Pick* job, Cursor* cursor, Py_ssize_t count, const Group* group
 ) noexcept nogil:
@@ -248,9 +260,11 @@ cdef inline void pick_blocks(
     cdef int row, probe, parts = parts_in_block(picker.lane, picker.form), offsets = offsets_in_block(picker)
     cdef int probes = max(VECTOR_BYTES // 16, 2) if picker.plucked else parts if VECTOR_BYTES == 64 else 1
     cdef const int32_t* end = cursor.offsets + count * offsets
-    cdef int32_t fetched = 0 if group.ahead else INT32_MAX
+    cdef int32_t fetched = 0 if group.ahead else INT32_MAX, covered = offsets * job.blocks.rounds * job.blocks.tap_bytes
     while cursor.offsets != end:
-        for probe in range(probes):
+        if picker.rounds == 0:
+            fetch_reach(picker, group, cursor.offsets[0], covered, &fetched)
+        for probe in range(probes if picker.rounds else 0):
             fetch_rows(picker, group, cursor.offsets[probe * offsets // probes], &fetched)
         if picker.slides:
             cursor.vectors = slide_block(picker, job, result, &group.sources[0], cursor.offsets[0], cursor.vectors)

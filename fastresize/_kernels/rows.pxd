@@ -1,5 +1,8 @@
 # The innermost loop over rows, which every kernel runs by itself.
 
+cdef enum:
+    AHEAD_BYTES = 2048  # by which a kernel that goes element by element prefetches
+
 cdef struct Rows:
     const char* source
     char* target
