@@ -8,7 +8,7 @@ from fastresize._kernels.kinds cimport BF16, BOOL, F16, I8, I16, I32, U16, U32, 
 from fastresize._kernels.lanes cimport equal, from_f32, from_i32, lanes_of, load, multiply, read, store, subtract, write
 from fastresize._kernels.rows cimport AHEAD_BYTES, source_row, target_row
 from fastresize._kernels.vector cimport (
-    VECTOR_BYTES, v_and, v_f64_to_f32, v_f64_to_i32, v_i32_to_f64, v_load, v_max_f64, v_min_f32, v_min_f64,
+    VECTOR_BYTES, v_and, v_f64_to_f32, v_f64_to_i32, v_i32_to_f64, v_load, v_max_f32, v_max_f64, v_min_f32, v_min_f64,
     v_order_packed, v_pack_u8, v_prefetch, v_splat_f32, v_splat_f64, v_splat_i32, v_store, v_sub_f64, v_xor, vec,
 )
 from fastresize._kernels.words cimport round_words
@@ -167,11 +167,7 @@ cdef void convert(const Convert* arguments) noexcept nogil:
 
 cdef inline vec clip(Kind work, vec v, vec low, vec high) noexcept nogil:
     """NaN stays."""
-    cdef vec bounded, sign = v_splat_i32(INT32_MIN)
-    if work == F32:
-        bounded = v_min_f32(v_xor(v_min_f32(v_xor(v, sign), v_xor(low, sign)), sign), high)
-    else:
-        bounded = v_min_f64(v_max_f64(v, low), high)
+    cdef vec bounded = v_min_f32(v_max_f32(v, low), high) if work == F32 else v_min_f64(v_max_f64(v, low), high)
     return v_xor(v_and(v_xor(bounded, v), equal(work, v, v)), v)
 
 

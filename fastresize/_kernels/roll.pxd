@@ -33,6 +33,8 @@ cdef struct Roll:
     Kind work  # F32, F64, or I32 for words
     Kind target  # `work`, WORD, U8, U16 or I16; stored unchecked, as by a blend
     int shift
+    const char* upcoming  # is prefetched in memory's own order,
+    int fetched  # so many bytes for each that is turned of a row
 
 
 cdef inline int quads_in_store(Kind target) noexcept nogil:

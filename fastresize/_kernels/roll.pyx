@@ -2,8 +2,8 @@ from fastresize._kernels.kinds cimport F32, F64, I16, I32, U8, U16, WORD
 from fastresize._kernels.lanes cimport lanes_of, multiply_add, neutral, splat_term
 from fastresize._kernels.squares cimport pairing_index, transpose_units, turn_units, turn_vectors
 from fastresize._kernels.vector cimport (
-    VECTOR_BYTES, v_add_dot, v_copy_part, v_f32_to_i32, v_hold, v_load, v_load_units, v_pack_i16, v_pack_u8,
-    v_pack_u16, v_shuffle, v_splat_i32, v_store, v_store_units, v_zip_high, v_zip_low, vec,
+    VECTOR_BYTES, v_add_dot, v_copy_part, v_f32_to_i32, v_hold, v_load, v_load_units, v_pack_i16, v_pack_u8, v_pack_u16,
+    v_prefetch, v_shuffle, v_splat_i32, v_store, v_store_units, v_zip_high, v_zip_low, vec,
 )
 from fastresize._kernels.weights cimport WORDS
 from fastresize._kernels.words cimport round_words, shift_and_pack, start_sum
@@ -22,6 +22,7 @@ cdef struct Cursor:
     const char* table
     Py_ssize_t turned
     char* column  # the next to be written
+    const char* upcoming
     vec pairing
 
 cdef struct Ends:  # stand in for rows that are too short for a whole load or store
@@ -76,6 +77,9 @@ cdef inline void turn_next(Roller roller, const Roll* job, Cursor* cursor, Ends*
             turn_units(rows + v * lanes, at, cursor.column + v * VECTOR_BYTES, COLUMN_BYTES, size, True)
     cursor.turned += 12 if roller.pairs and job.channels == 3 else bytes_turned(roller)
     cursor.column += bytes_turned(roller) // size * COLUMN_BYTES
+    while cursor.upcoming < job.upcoming + cursor.turned * job.fetched:
+        v_prefetch(cursor.upcoming)
+        cursor.upcoming += 64
     if cursor.column == job.ring + job.ring_bytes:
         cursor.column = job.ring + COLUMN_BYTES
 
@@ -166,7 +170,7 @@ cdef inline void store_quads(Roller roller, char** rows, Py_ssize_t at, vec* mad
 cdef inline void roll_rows(Roller roller, const Roll* given) noexcept nogil:
     cdef Roll job = given[0]  # a copy that no store can alias
     cdef vec pairing = pairing_index(size_of(WORD), job.channels) if roller.pairs else v_splat_i32(0)
-    cdef Cursor cursor = Cursor(job.table, 0, job.ring + COLUMN_BYTES, pairing)
+    cdef Cursor cursor = Cursor(job.table, 0, job.ring + COLUMN_BYTES, job.upcoming, pairing)
     cdef vec made[COLUMN_VECTORS * QUAD]
     cdef vec sums[COLUMN_VECTORS * QUAD]
     cdef Ends ends

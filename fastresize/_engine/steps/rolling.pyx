@@ -3,7 +3,7 @@ from libc.stdint cimport INT16_MAX, UINT8_MAX, int16_t, int32_t
 from libc.string cimport memcpy
 
 from fastresize._engine.buffers cimport dense_side
-from fastresize._engine.flow cimport next_group, pull, start_walk
+from fastresize._engine.flow cimport next_group, prefetches_source, pull, start_walk, to_upcoming
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, Arena, round_up, take
 from fastresize._engine.recipe cimport ANCHORING, Pass
@@ -21,6 +21,7 @@ cdef enum:
     MOST_RING_BYTES = 128 << 10
     PAIRED_CHANNELS = 4  # two pixels of words must fit a unit
     SHARED_TAPS = 8  # for each sample of a step, from which it pays to share columns
+    FETCHED_ROWS = 2  # of the source for each that is rolled, after a step that has mostly shrunk them
     LEAD = 4  # columns are turned so far ahead of their use, which lets the sums overlap the turning
 
 cdef struct Term:  # of one output
@@ -270,11 +271,18 @@ cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
         return status or DOES_NOT_FIT
     start_walk(tile, step, &source, target, step.dim)
     job.sources, job.targets, rest.count = sources, targets, 0
+    cdef Py_ssize_t stride, row_bytes = tile.segments[step.dim].held * step.reads.strides.pixel
+    job.upcoming, job.fetched = tile.upcoming, FETCHED_ROWS * step.row_group if to_upcoming(tile, step) else 0
     while next_group(&tile.walk, &rest, step.row_group, sources, targets):
         job.readable = source.end - sources[0]
         for row in range(step.row_group):
             job.readable = min(job.readable, source.end - sources[row])
+        if step.index == 0 and prefetches_source(tile.schedule):  # the next group, if the rows follow one another
+            stride = sources[1] - sources[0]
+            job.upcoming = sources[step.row_group - 1] + stride
+            job.fetched = step.row_group if 0 < 2 * stride <= 3 * row_bytes else 0
         roll(&job)
+        job.upcoming += job.fetched * row_bytes
     return 0
 
 
