@@ -213,6 +213,6 @@ def random_choices(rng):
     values = {
         "row_step": ROW_STEPS, "move": MOVES, "wide": [0, 1], "near": [0, 1], "byte_weights": [0, 1],
         "prefetch": [0, 1], "row_halvings": [0, 1, 3], "outer_halvings": [0, 1, 3], "pull_bytes": [1, 1000, 1 << 20],
-        "kept_bytes": [0, 5000], "loads": LOADS,
+        "kept_bytes": [0, 5000], "loads": LOADS, "streams": [0, 1],
     }  # fmt: skip
     return {name: pick(rng, each) for name, each in values.items() if rng.random() < 0.6}

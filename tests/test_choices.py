@@ -207,6 +207,19 @@ def test_other_steps(shape, dtype, options, patterns):
     assert_ran(run_every_way(x, {"mode": "cubic", **HW} | options), *patterns)
 
 
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+@pytest.mark.parametrize("channels", [1, 3, 32])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f2", "f4", "f8"])
+def test_streamed_stores(dtype, channels, mode):
+    """They need whole cache lines, which a guarded array has at all but the last width."""
+    x = noise(np.random.default_rng(0), (2, 23, 96, channels), dtype)
+    for sizes, threads in itertools.product([(46, 192), (101, 320), (18, 64), (50, 131)], [1, 2]):
+        options = {"sizes": sizes, "axes": (1, 2), "mode": mode, "threads": threads}
+        expected = resize(x, **options)
+        with forced(streams=1):
+            assert_same_bits(resize(x, out=guarded(expected.shape, dtype), **options), expected)
+
+
 @pytest.mark.parametrize("like", ["pillow", "torch"])
 def test_a_librarys_arithmetic_under_every_choice(like):
     x, steps = noise(np.random.default_rng(0), (67, 131, 3), "u1"), set()

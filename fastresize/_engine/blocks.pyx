@@ -4,7 +4,7 @@ from libc.stdlib cimport llabs
 from libc.string cimport memcpy, memset
 
 from fastresize._engine.flow cimport (
-    highest_row, next_rows, prefetches_source, rows_ahead, start_walk, to_next_box, to_upcoming,
+    highest_row, next_rows, prefetches_source, rows_ahead, start_walk, streams_rows, to_next_box, to_upcoming,
 )
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, take, times
@@ -280,5 +280,6 @@ cdef int run_picks(
         pick.ahead = choose_ahead(pick) if prefetches else 0
         if 0 < llabs(next_box) < llabs(pick.rows.source_stride):  # which goes on where these rows end
             pick.ahead, pick.elsewhere = 0, next_box
+        pick.streams = streams_rows(tile, step, &pick.rows, pick.writable)
         pick_rows(pick)
     return status

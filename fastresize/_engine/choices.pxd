@@ -18,6 +18,7 @@ cdef struct Choices:  # each is FREE or forced
     int byte_weights
     int near  # 0 or 1, or 2 for paired
     int prefetch  # 1 for the source, 2 for the target, or their sum
+    int streams  # 0 or 1
     int row_halvings  # of the tile along the row
     int outer_halvings  # and along every other resized dim
     int batch_halvings  # and along the kept ones
@@ -26,7 +27,7 @@ cdef struct Choices:  # each is FREE or forced
 
 
 cdef inline Choices free_choices() noexcept nogil:
-    return Choices(FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE)
+    return Choices(FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE, FREE)
 
 
 cdef inline bint allows(int choice, int value) noexcept nogil:

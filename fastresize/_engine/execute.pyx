@@ -1,8 +1,10 @@
+from fastresize._engine.flow cimport streams_target
 from fastresize._engine.layout cimport Regions
 from fastresize._engine.memory cimport CHECKED, LINE_BYTES, NO_MEMORY, Arena, release, round_up, take
 from fastresize._engine.problem cimport MAX_DIMS, Dim, Problem
 from fastresize._engine.segments cimport Shelf, Spare, fill_spare
 from fastresize._engine.step cimport Frame, Segment, Step, Tile, View
+from fastresize._kernels.copy cimport end_streams
 
 # Followed by a spare for each dim, a frame and its strides for each step, and then the steps' regions.
 cdef struct Workspace:
@@ -124,11 +126,13 @@ cdef int run_tile(char* memory, Py_ssize_t number, Watch* watch) noexcept nogil:
     cdef View target
     cdef int d = tile.tiling.band_dim, status = enter_tile(<Workspace*>memory, number, &target)
     tile.watch = watch
-    if status or d < 0:
-        return status or last.owner.run(tile, last, &target)
-    while tile.starts[d] < tile.segments[d].outputs and not status:
+    if d < 0:
+        status = status or last.owner.run(tile, last, &target)
+    while d >= 0 and not status and tile.starts[d] < tile.segments[d].outputs:
         tile.extents[d] = min(tile.tiling.band, tile.segments[d].outputs - tile.starts[d])
         status = last.owner.run(tile, last, &target)
         tile.starts[d] += tile.extents[d]
         target.data += tile.extents[d] * target.strides[d]
+    if streams_target(tile.schedule):
+        end_streams()
     return status

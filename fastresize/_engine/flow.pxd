@@ -1,11 +1,13 @@
 # What every running step does: pull its input from the step before, and walk the rows of its box.
 
 from fastresize._engine.choices cimport FREE
+from fastresize._engine.memory cimport LINE_BYTES
 from fastresize._engine.step cimport Schedule, Step, Tile, View, Walk
 from fastresize._kernels.rows cimport Rows
 
 cdef enum:
     LEAD_BYTES = 4096
+    MAPPED_BYTES = 32 << 20  # from which glibc never reuses memory
 
 # Where the step's input will be, with `samples` of its own dim: in the source array for the first step, and
 # otherwise in its buffer, which is checked to hold them. Along its own dim the view starts at sample 0.
@@ -64,6 +66,22 @@ cdef inline bint prefetches_target(const Schedule* schedule) noexcept nogil:
     if schedule.choices.prefetch != FREE:
         return schedule.choices.prefetch & 2
     return schedule.problem.target_bytes > schedule.machine.cached_bytes
+
+
+cdef inline bint streams_target(const Schedule* schedule) noexcept nogil:
+    """A store past the caches need not read its line first. It gains up to half on a target too large to stay in
+    them, but loses on one so large that the system maps it afresh, and has just zeroed each page into them."""
+    if schedule.choices.streams != FREE:
+        return schedule.choices.streams
+    return schedule.machine.streamed_bytes <= schedule.problem.target_bytes < MAPPED_BYTES
+
+
+cdef inline bint streams_rows(const Tile* tile, const Step* step, const Rows* rows, size_t sizes) noexcept nogil:
+    """Only whole cache lines gain. `sizes` is the bitwise or of a run's bytes and of any strides within a row."""
+    return (
+        step.index == tile.schedule.count - 1 and streams_target(tile.schedule)
+        and (<size_t>rows.target | rows.target_stride | sizes) % LINE_BYTES == 0
+    )
 
 
 cdef inline Py_ssize_t to_upcoming(const Tile* tile, const Step* step) noexcept nogil:

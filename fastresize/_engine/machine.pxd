@@ -58,6 +58,7 @@ cdef struct Machine:
     Py_ssize_t first_cache  # bytes for each core
     Py_ssize_t second_cache
     Py_ssize_t cached_bytes  # an array up to this size tends to be in some cache, where prefetching only costs time
+    Py_ssize_t streamed_bytes  # a target of this size would not stay in cache, so its stores go past them
     Py_ssize_t pull_bytes  # that a step hands on at once: enough to hide the call, and little enough to stay in cache
     Costs costs
 

@@ -107,6 +107,7 @@ def _machine(vector_bytes: int, groups: int, span_bytes: int, wide: str, costs: 
         "first_cache": 32 << 10,  # where the processor does not say
         "second_cache": 512 << 10,
         "cached_bytes": 256 << 10,
+        "streamed_bytes": 13 << 20,
         "pull_bytes": 48 << 10,
         "costs": costs,
     }

@@ -20,6 +20,7 @@ cdef struct Bilinear:
     Py_ssize_t pixel_bytes
     const char* source_end
     bint prefetches
+    bint streams  # only if every pixel of the target is whole cache lines
     Kind kind  # F32 or F64
 
 cdef void blend_bilinear(const Bilinear* arguments) noexcept nogil

@@ -1,5 +1,5 @@
 from fastresize._kernels.kinds cimport F32, F64
-from fastresize._kernels.lanes cimport multiply, multiply_add, read, splat_term, write
+from fastresize._kernels.lanes cimport multiply, multiply_add, read, splat_term, write_or_stream
 from fastresize._kernels.rows cimport source_row, target_row
 from fastresize._kernels.vector cimport VECTOR_BYTES, v_hold, v_prefetch, vec
 
@@ -15,6 +15,7 @@ cdef struct Strip:  # the rows that are blended together
     char* targets[2]
     vec weights[4]
     Py_ssize_t ahead  # bytes from each source to what it prefetches
+    bint streams
 
 ctypedef void (*Instance)(const Bilinear* job, Py_ssize_t plane) noexcept nogil
 
@@ -47,7 +48,7 @@ cdef inline void blend_vector(
         if not shape.across_first:
             other = mix(shape, rights[upper], rights[lower], &strip.weights[2 * row], shape.sources)
             made = mix(shape, made, other, weights, taps)
-        write(strip.targets[row] + at, &made, 1, size, width)
+        write_or_stream(strip.streams, strip.targets[row] + at, &made, 1, size, width)
 
 
 cdef inline void blend_pixel(
@@ -104,7 +105,7 @@ cdef inline void blend_strip(
     cdef Strip strip
     cdef Py_ssize_t i, output, size = job.pixel_bytes
     cdef int row, k
-    shape.targets, shape.sources = targets, sources
+    shape.targets, shape.sources, strip.streams = targets, sources, shape.width == 0 and job.streams
     for row in range(targets):
         output, strip.targets[row] = first + row, target_row(&job.planes, plane) + (first + row) * down.target_step
         for k in range(min(sources, 2)):

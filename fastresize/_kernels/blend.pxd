@@ -34,7 +34,8 @@ cdef struct Blend:
     const char* source_end  # a run shorter than a vector is loaded whole, if that stays below this
     Py_ssize_t source_ahead  # bytes from each load to what it prefetches, or 0
     Py_ssize_t target_ahead  # the same for each store
-    double streamed  # for each element made, so many bytes after its last tap are prefetched, in memory's own order
+    double swept  # for each element made, so many bytes after its last tap are prefetched, in memory's own order
+    bint streams  # what it stores of held taps, in which case every run of the target is whole cache lines
     Kind source
     Kind work  # F32, F64, or I32 for integer sums
     Kind target

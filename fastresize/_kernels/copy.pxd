@@ -17,6 +17,8 @@ cdef struct Elements:
     bint swaps  # the bytes of each element
 
 cdef void copy_runs(const Rows* rows, Py_ssize_t size) noexcept nogil
+cdef void stream_runs(const Rows* rows, Py_ssize_t size) noexcept nogil  # that are whole cache lines in the target
+cdef void end_streams() noexcept nogil  # of any kernel on this thread
 cdef void copy_elements(const Elements* arguments) noexcept nogil
 
 

@@ -2,7 +2,9 @@ from libc.string cimport memcpy
 
 from fastresize._kernels.lanes cimport copy_run
 from fastresize._kernels.rows cimport source_row, target_row
-from fastresize._kernels.vector cimport VECTOR_BYTES, VECTOR_NAME, v_load, v_load_low, v_shuffle, v_store_low, vec
+from fastresize._kernels.vector cimport (
+    VECTOR_BYTES, VECTOR_NAME, v_end_streams, v_load, v_load_low, v_shuffle, v_store_low, v_stream, vec,
+)
 
 cdef enum:
     FEW_CHANNELS = 4  # up to so many are copied one channel after another
@@ -15,6 +17,20 @@ cdef void copy_runs(const Rows* given, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t row
     for row in range(rows.count):
         copy_run(target_row(&rows, row), source_row(&rows, row), size)
+
+
+cdef void stream_runs(const Rows* given, Py_ssize_t size) noexcept nogil:
+    cdef Rows rows = given[0]
+    cdef Py_ssize_t row, at
+    cdef const char* source
+    for row in range(rows.count):
+        source = source_row(&rows, row)
+        for at in range(size // VECTOR_BYTES):
+            v_stream(target_row(&rows, row) + at * VECTOR_BYTES, v_load(source + at * VECTOR_BYTES))
+
+
+cdef void end_streams() noexcept nogil:
+    v_end_streams()
 
 
 cdef inline void copy_element(char* target, const char* source, int size, bint swaps) noexcept nogil:

@@ -10,7 +10,7 @@ from fastresize._kernels.vector cimport (
     v_f32_to_f64, v_f32_to_i32, v_i32_to_f32, v_i32_to_f64, v_load, v_load_low, v_load_part, v_madd_f32, v_madd_f64,
     v_max_f32, v_max_f64, v_min_u8, v_mul_f32, v_mul_f64, v_narrow_f16, v_or, v_order_packed, v_order_packed_twice,
     v_pack_i8, v_pack_i16, v_pack_u8, v_pack_u16, v_shift_left, v_shift_right, v_splat_f32, v_splat_f64, v_splat_i32,
-    v_store, v_store_low, v_store_part, v_sub_f32, v_sub_f64, v_unless, v_widen_f16, v_widen_i8, v_widen_i16,
+    v_store, v_store_low, v_store_part, v_stream, v_sub_f32, v_sub_f64, v_unless, v_widen_f16, v_widen_i8, v_widen_i16,
     v_widen_u8, v_widen_u16, vec,
 )
 
@@ -84,6 +84,18 @@ cdef inline void write(char* p, const vec* v, int vectors, Py_ssize_t size, int 
             v_store_part(p + i * whole, v[i], size - i * whole)
 
 
+cdef inline void write_or_stream(
+    bint streams, char* p, const vec* v, int vectors, Py_ssize_t size, int whole
+) noexcept nogil:
+    """To stream, `p` must be aligned and every vector stored. Parts of vectors are never streamed."""
+    cdef int i
+    if whole == VECTOR_BYTES and streams:
+        for i in range(vectors):
+            v_stream(p + i * VECTOR_BYTES, v[i])
+    else:
+        write(p, v, vectors, size, whole)
+
+
 cdef inline void copy_run(char* target, const char* source, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t at = 0
     if size < VECTOR_BYTES:
@@ -139,7 +151,9 @@ cdef inline vec from_f32(Kind kind, vec a, vec b, vec c, vec d) noexcept nogil:
     return v_narrow_f16(a, b) if kind == F16 else a
 
 
-cdef inline void store(Kind work, Kind kind, char* p, const vec* v, int vectors, Py_ssize_t count) noexcept nogil:
+cdef inline void store_or_stream(
+    bint streams, Kind work, Kind kind, char* p, const vec* v, int vectors, Py_ssize_t count
+) noexcept nogil:
     """Store the first `count` lanes of 1, 2, 4 or 8 vectors, or of 3 if `kind` is `work`, as it must be for F64."""
     cdef vec narrow[8]
     cdef int i, packed = min(vectors, 4 // size_of(kind)) if work == F32 else 1
@@ -147,4 +161,10 @@ cdef inline void store(Kind work, Kind kind, char* p, const vec* v, int vectors,
     for i in range(vectors // packed):
         each = v + i * packed
         narrow[i] = from_f32(kind, each[0], each[1 % packed], each[2 % packed], each[3 % packed])
-    write(p, narrow, vectors // packed, count * size_of(kind), packed * lanes_of(work) * size_of(kind))
+    write_or_stream(
+        streams, p, narrow, vectors // packed, count * size_of(kind), packed * lanes_of(work) * size_of(kind)
+    )
+
+
+cdef inline void store(Kind work, Kind kind, char* p, const vec* v, int vectors, Py_ssize_t count) noexcept nogil:
+    store_or_stream(False, work, kind, p, v, vectors, count)

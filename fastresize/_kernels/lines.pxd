@@ -1,7 +1,7 @@
 # The loops of a blend: over rows, outputs and chunks. Both blend kernels are made of these.
 
 from fastresize._kernels.blend cimport STACKED_ROWS, Blend, Output
-from fastresize._kernels.kinds cimport F32, I32, Kind, size_of
+from fastresize._kernels.kinds cimport F32, I32, WORD, Kind, size_of
 from fastresize._kernels.lanes cimport splat_term
 from fastresize._kernels.rows cimport source_row, target_row
 from fastresize._kernels.sums cimport (
@@ -51,7 +51,7 @@ cdef inline void sum_chunk(Mix mix, const Line* line, Chunk chunk) noexcept nogi
 
 
 cdef inline Py_ssize_t sum_vectors(Mix mix, const Line* line, Py_ssize_t at, int vectors, bint fetches) noexcept nogil:
-    sum_chunk(mix, line, Chunk(at, vectors, lanes_in(mix), vectors * lanes_in(mix), fetches))
+    sum_chunk(mix, line, Chunk(at, vectors, lanes_in(mix), vectors * lanes_in(mix), fetches, False))
     return at + vectors * lanes_in(mix)
 
 
@@ -63,6 +63,23 @@ cdef inline Py_ssize_t align_loads(Mix mix, const Line* line, Py_ssize_t run) no
     return min(sum_vectors(mix, line, 0, 1, False), astray // size)
 
 
+cdef inline void fetch_held(Mix mix, const Line* line, Py_ssize_t at, Py_ssize_t ahead) noexcept nogil:
+    cdef int k
+    for k in range(mix.held):
+        fetch(mix, mix.source, line.tap[k] + ahead, Chunk(at, most_vectors(mix), lanes_in(mix), 0, True, False))
+
+
+cdef inline Py_ssize_t stream_chunks(Mix mix, const Line* line, Py_ssize_t run, Py_ssize_t ahead) noexcept nogil:
+    """Returns the elements that are done."""
+    cdef Py_ssize_t at = 0, elements = most_vectors(mix) * lanes_in(mix)
+    while at + elements <= run:
+        if ahead:
+            fetch_held(mix, line, at, ahead)
+        sum_chunk(mix, line, Chunk(at, most_vectors(mix), lanes_in(mix), elements, False, True))
+        at += elements
+    return at
+
+
 cdef inline void sum_line(Mix mix, const Line* line, Py_ssize_t run, const Blend* blend) noexcept nogil:
     """A run of at least one vector. Turned rows are a few vectors of one kind, and worth their own chunks."""
     cdef Py_ssize_t at = 0, lanes = lanes_in(mix)
@@ -71,21 +88,23 @@ cdef inline void sum_line(Mix mix, const Line* line, Py_ssize_t run, const Blend
     cdef Py_ssize_t source_ahead = blend.source_ahead, target_ahead = blend.target_ahead
     cdef const char* upcoming = line.tap[0] + line.stops[mix.outputs - 1] * line.step
     cdef const char* fetched = upcoming
-    cdef Py_ssize_t streamed = 0 if mix.held else <Py_ssize_t>(blend.streamed * (mix.outputs * most * lanes))
-    at = 0 if mix.held else align_loads(mix, line, run)
+    cdef Py_ssize_t swept = 0 if mix.held else <Py_ssize_t>(blend.swept * (mix.outputs * most * lanes))
+    if not mix.held:
+        at = align_loads(mix, line, run)
+    elif mix.target != WORD and blend.streams:
+        at = stream_chunks(mix, line, run, source_ahead)
     while may_be_turned and not source_ahead and at + most * lanes <= run:
         at = sum_vectors(mix, line, at, most, False)
     while at + most * lanes <= run:
         if mix.held and source_ahead:
-            for k in range(mix.held):
-                fetch(mix, mix.source, line.tap[k] + source_ahead, Chunk(at, most, lanes, 0, True))
-        upcoming += streamed
+            fetch_held(mix, line, at, source_ahead)
+        upcoming += swept
         while fetched < upcoming:
             v_prefetch(fetched)
             fetched += 64
         if target_ahead:
             for k in range(mix.outputs):
-                fetch(mix, mix.target, line.target[k] + target_ahead, Chunk(at, most, lanes, 0, True))
+                fetch(mix, mix.target, line.target[k] + target_ahead, Chunk(at, most, lanes, 0, True, False))
         at = sum_vectors(mix, line, at, most, not mix.held)
     if may_be_turned and most > 4 and at + 4 * lanes <= run:
         at = sum_vectors(mix, line, at, 4, False)
@@ -122,7 +141,7 @@ cdef inline Chunk short_chunk(Mix mix, const Blend* blend, const Line* line, Py_
     cdef const char* highest = line.ring_end if blend.ring else line.tap[0] + max(0, (line.stops[0] - 1) * line.step)
     cdef bint overwritten = blend.target_step == run * size_of(mix.target) and (blend.count - i) * run >= lanes
     cdef bint readable = blend.source_end - highest >= VECTOR_BYTES
-    return Chunk(0, 1, lanes if readable else run, lanes if overwritten else run, False)
+    return Chunk(0, 1, lanes if readable else run, lanes if overwritten else run, False, False)
 
 
 cdef inline bint is_alike(Mix mix, Output a, Output b) noexcept nogil:
@@ -155,10 +174,10 @@ cdef inline void sum_stack(Mix mix, const Blend* blend, Line* line, char* target
     cdef Py_ssize_t at = 0, lanes = lanes_in(mix), run = blend.run
     start_line(mix, blend, line, target, i)
     if run < lanes and (blend.count - i) * run < lanes:  # no later output overwrites the excess
-        sum_chunk(mix, line, Chunk(0, STACKED_ROWS, lanes, run, False))
+        sum_chunk(mix, line, Chunk(0, STACKED_ROWS, lanes, run, False, False))
         return
     while at < run:
-        sum_chunk(mix, line, Chunk(max(min(at, run - lanes), 0), STACKED_ROWS, lanes, lanes, False))
+        sum_chunk(mix, line, Chunk(max(min(at, run - lanes), 0), STACKED_ROWS, lanes, lanes, False, False))
         at += lanes
 
 

@@ -54,6 +54,7 @@ cdef struct Pick:
     const char* low  # a row that slides from before this address is read from a copy of the `head_bytes` there,
     char* head  # which is made here when it is needed
     Py_ssize_t head_bytes
+    bint streams  # rows that repeat, in which case they are whole cache lines
     Py_ssize_t ahead  # the row, or the output, that is prefetched is so many on; 0 for none
     Py_ssize_t elsewhere  # or else, the bytes from each span to what is prefetched, or 0
     const Output* outputs  # NULL, or each row is a plane whose picked rows are blended at once, two at most

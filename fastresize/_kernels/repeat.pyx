@@ -4,7 +4,7 @@ from fastresize._kernels.lanes cimport copy_run
 from fastresize._kernels.pick cimport RAW_LANES, readable
 from fastresize._kernels.vector cimport (
     GROUPS, PICKS_LANES, VECTOR_BYTES, span, v_load, v_pick_bytes, v_pick_lanes, v_shared_span, v_span, v_store,
-    v_store_groups, vec,
+    v_store_groups, v_stream, vec,
 )
 
 cdef enum:
@@ -15,10 +15,13 @@ cdef struct Repeater:  # the compile-time part
     bint wide
     bint shared
     bint full  # blocks fill their vectors
+    bint streams
 
 
 cdef inline void store_block(Repeater repeater, char* target, vec v, Py_ssize_t advance) noexcept nogil:
-    if repeater.full:
+    if repeater.streams:
+        v_stream(target, v)
+    elif repeater.full:
         v_store(target, v)
     else:
         v_store_groups(target, advance, v, VECTOR_BYTES // GROUPS)
@@ -49,6 +52,7 @@ cdef inline void pick_rows(Repeater repeater, Pick job, Py_ssize_t rows, bint ov
     cdef Py_ssize_t stride = job.rows.target_stride
     cdef const char* source
     cdef char* target = job.rows.target
+    cdef bint copies = job.blocks.count > REPICKED_BLOCKS and not repeater.streams
     while sample < end:
         source = readable(&job, job.rows.source + sample[0] * job.rows.source_stride)
         if not overruns and sample + 1 < end and sample[1] == sample[0]:
@@ -57,20 +61,23 @@ cdef inline void pick_rows(Repeater repeater, Pick job, Py_ssize_t rows, bint ov
         else:
             pick_row(repeater, &job, source, target, 1)
         sample, target = sample + 1, target + stride
-        while job.blocks.count > REPICKED_BLOCKS and sample < end and sample[0] == (sample - 1)[0]:
+        while copies and sample < end and sample[0] == (sample - 1)[0]:
             copy_run(target, target - stride, job.writable)
             sample, target = sample + 1, target + stride
 
 
 cdef inline void choose_span(const Pick* job, Py_ssize_t rows, bint overruns, bint in_lanes) noexcept nogil:
+    cdef bint full = job.blocks.advance * GROUPS == VECTOR_BYTES
     if job.blocks.wide:
-        pick_rows(Repeater(in_lanes, True, False, False), job[0], rows, overruns)
+        pick_rows(Repeater(in_lanes, True, False, False, False), job[0], rows, overruns)
+    elif full and job.streams:
+        pick_rows(Repeater(in_lanes, False, False, True, True), job[0], rows, overruns)
     elif GROUPS > 1 and job.blocks.shared:
-        pick_rows(Repeater(in_lanes, False, True, True), job[0], rows, overruns)
-    elif job.blocks.advance * GROUPS == VECTOR_BYTES:
-        pick_rows(Repeater(in_lanes, False, False, True), job[0], rows, overruns)
+        pick_rows(Repeater(in_lanes, False, True, True, False), job[0], rows, overruns)
+    elif full:
+        pick_rows(Repeater(in_lanes, False, False, True, False), job[0], rows, overruns)
     else:
-        pick_rows(Repeater(in_lanes, False, False, False), job[0], rows, overruns)
+        pick_rows(Repeater(in_lanes, False, False, False, False), job[0], rows, overruns)
 
 
 cdef Py_ssize_t pick_repeating(const Pick* job) noexcept nogil:

@@ -5,7 +5,8 @@ from libc.stdint cimport INT32_MIN, INT64_MIN, int32_t, int64_t
 from fastresize._kernels.blend cimport HELD_TAPS, MOST_SIBLINGS
 from fastresize._kernels.kinds cimport F32, F64, I32, U8, WORD, Kind, size_of
 from fastresize._kernels.lanes cimport (
-    lanes_of, load, multiply, multiply_add, neutral, read, splat_term, store, subtract, write,
+    lanes_of, load, multiply, multiply_add, neutral, read, splat_term, store, store_or_stream, subtract, write,
+    write_or_stream,
 )
 from fastresize._kernels.vector cimport (
     VECTOR_BYTES, v_add_i16, v_hold, v_i32_to_f32, v_madd_f64, v_mul_f32, v_mul_round_i16, v_order_packed, v_pack_u8,
@@ -48,6 +49,7 @@ cdef struct Chunk:  # the vectors of a line that are summed together
     Py_ssize_t loaded  # elements in each vector; fewer than fill it only in a chunk of one
     Py_ssize_t stored  # elements in all
     bint fetches  # prefetch ahead of each tap
+    bint streams
 
 
 cdef inline int lanes_in(Mix mix) noexcept nogil:
@@ -152,9 +154,9 @@ cdef inline void sum_floats(Mix mix, const Line* line, Chunk chunk) noexcept nog
             1, chunk.stored,
         )
     for output in range(mix.outputs * (not mix.stacked)):
-        store(
-            mix.work, mix.target, line.target[output] + chunk.at * size_of(mix.target), total + output * chunk.vectors,
-            chunk.vectors, chunk.stored,
+        store_or_stream(
+            chunk.streams, mix.work, mix.target, line.target[output] + chunk.at * size_of(mix.target),
+            total + output * chunk.vectors, chunk.vectors, chunk.stored,
         )
 
 
@@ -176,7 +178,7 @@ cdef inline void store_words(Mix mix, char* target, Chunk chunk, vec* words, bin
         words[v] = v_order_packed(
             v_pack_u8(round_words(words[packed * v], negated), round_words(words[packed * v + packed - 1], negated))
         )
-    write(target, words, chunk.vectors // packed, chunk.stored, packed * VECTOR_BYTES // 2)
+    write_or_stream(chunk.streams, target, words, chunk.vectors // packed, chunk.stored, packed * VECTOR_BYTES // 2)
 
 
 cdef inline void sum_products(Mix mix, const Line* line, Chunk chunk) noexcept nogil:

@@ -29,6 +29,10 @@ cdef extern from "vector/vector.h" nogil:
     void v_store_groups(char* p, Py_ssize_t apart, vec v, int bytes)  # group g's first bytes go to p + g * apart
     void v_prefetch(const char* p)
 
+    # A store past the caches, to an aligned vector. It pays only on whole lines, which no other store touches.
+    void v_stream(char* p, vec v)
+    void v_end_streams()  # before another thread may read them
+
     vec v_hold(vec v)  # v, kept in a register: compilers would repeat a load, or reorder a sum and spill it
 
     vec v_splat_i32(int x)

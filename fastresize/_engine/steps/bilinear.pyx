@@ -2,7 +2,7 @@ from libc.math cimport ceil
 
 from fastresize._engine.buffers cimport dense_side, is_dense
 from fastresize._engine.choices cimport FREE
-from fastresize._engine.flow cimport merge_run, next_rows, open_input, prefetches_source, start_walk
+from fastresize._engine.flow cimport merge_run, next_rows, open_input, prefetches_source, start_walk, streams_rows
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.recipe cimport FLOATING
 from fastresize._engine.step cimport Box, Cost, Schedule, Segment, Step, Tile, View
@@ -77,7 +77,9 @@ cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
     tile.starts[step.dim], tile.extents[step.dim] = start, extent
     job.across_first, job.kind, job.pixel_bytes = first.dim == inner, step.reads.kind, run * size_of(step.reads.kind)
     job.source_end, job.prefetches = source.end, job.across.source_step > 0 and prefetches(tile.schedule)
+    cdef size_t sizes = job.down.target_step | job.across.target_step | job.pixel_bytes
     while next_rows(&tile.walk, &job.planes):
+        job.streams = streams_rows(tile, step, &job.planes, sizes)
         blend_bilinear(&job)
     return 0
 

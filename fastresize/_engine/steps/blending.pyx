@@ -5,7 +5,7 @@ from fastresize._engine.buffers cimport dense_side
 from fastresize._engine.choices cimport allows
 from fastresize._engine.flow cimport (
     LEAD_BYTES, merge_run, next_rows, open_input, prefetches_source, prefetches_target, pull_samples, rows_ahead,
-    start_walk,
+    start_walk, streams_rows,
 )
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, take
@@ -140,7 +140,7 @@ cdef Blend describe_blend(const Step* step, const Segment* segment, Py_ssize_t f
     blend.outputs, blend.count = segment.taps + first, count
     blend.weights, blend.weight_pitch = segment.weights + first * segment.weight_pitch, segment.weight_pitch
     blend.origin = blend.ring = blend.source_ahead = blend.target_ahead = 0
-    blend.streamed = 0
+    blend.swept, blend.streams = 0, False
     blend.source, blend.work, blend.target = step.reads.kind, step.arithmetic.work, step.writes.kind
     blend.shift = shift_of(step)
     return blend
@@ -167,7 +167,7 @@ cdef void choose_prefetch(const Schedule* schedule, const Step* step, Blend* ble
         if not is_long or size <= LEAD_BYTES // 2:
             blend.source_ahead = rows_ahead(size, advance + 1) * blend.source_step
         elif is_one_stream(s, blend) and (s.widest + advance) * size < 1.25 * schedule.machine.second_cache:
-            blend.streamed = s.step * blend.source_step / blend.run
+            blend.swept = s.step * blend.source_step / blend.run
     if s.widest > HELD_TAPS and not blend.source_ahead:
         # The hardware cannot follow so many rows, and this makes a strong shrink up to twice as fast.
         blend.source_ahead = 128 if blend.work == I32 else 256
@@ -182,6 +182,7 @@ cdef void blend_box(Tile* tile, const Step* step, Blend* blend, const View* sour
     if step.dim < tile.schedule.problem.row:
         choose_prefetch(tile.schedule, step, blend)
     while next_rows(&tile.walk, &blend.rows):
+        blend.streams = streams_rows(tile, step, &blend.rows, blend.run * size_of(blend.target) | blend.target_step)
         call_blend(blend)
 
 

@@ -7,14 +7,14 @@ from fastresize._engine.blocks cimport (
     run_picks,
 )
 from fastresize._engine.choices cimport allows
-from fastresize._engine.flow cimport merge_run, next_rows, pull, samples_of, start_walk
+from fastresize._engine.flow cimport merge_run, next_rows, pull, samples_of, start_walk, streams_rows
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport NO_MEMORY, Arena, take
 from fastresize._engine.problem cimport Dim, Problem, is_sampled
 from fastresize._engine.sampling cimport most_samples
 from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Spans, Step, Tile, View
 from fastresize._engine.taps cimport Taps
-from fastresize._kernels.copy cimport Elements, Strides, copies_units, copy_elements, copy_runs
+from fastresize._kernels.copy cimport Elements, Strides, copies_units, copy_elements, copy_runs, stream_runs
 from fastresize._kernels.kinds cimport size_of
 from fastresize._kernels.pick cimport RAW_BYTES, RAW_LANES, Blocks, Pick
 from fastresize._kernels.rows cimport Rows
@@ -57,7 +57,10 @@ cdef int run_runs(Tile* tile, const Step* step, const View* target) noexcept nog
         return status
     start_walk(tile, step, &source, target, merge_run(tile, step, &source, target, -1, &run))
     while next_rows(&tile.walk, &rows):
-        copy_runs(&rows, run * size_of(step.reads.kind))
+        if streams_rows(tile, step, &rows, run * size_of(step.reads.kind)):
+            stream_runs(&rows, run * size_of(step.reads.kind))
+        else:
+            copy_runs(&rows, run * size_of(step.reads.kind))
     return 0
 
 

@@ -60,6 +60,10 @@ PURE __m512d _mm512_set1_pd(double a) RETURN_EACH(pd, a)
 ACCESS __m512i _mm512_loadu_si512(const void *p) { __m512i v; memcpy(&v, p, 64); return v; }
 ACCESS void _mm512_storeu_si512(void *p, __m512i v) { memcpy(p, &v, 64); }
 ACCESS __m512i _mm512_maskz_loadu_epi8(__mmask64 k, const void *p) RETURN_EACH(epi8, k >> i & 1 ? ((uint8_t *)p)[i] : 0)
+ACCESS void _mm512_stream_si512(void *p, __m512i v) {
+    if ((uintptr_t)p % 64) __builtin_trap();
+    memcpy(p, &v, 64);
+}
 ACCESS void _mm512_mask_storeu_epi8(void *p, __mmask64 k, __m512i a) {
     lanes512 from = {a};
     for (int i = 0; i < 64; i++)

@@ -15,6 +15,8 @@ typedef uint8x16_t vec;
 
 PRIMITIVE vec v_load(const char *p) { return vld1q_u8((const uint8_t *)p); }
 PRIMITIVE void v_store(char *p, vec v) { vst1q_u8((uint8_t *)p, v); }
+PRIMITIVE void v_stream(char *p, vec v) { v_store(p, v); }
+PRIMITIVE void v_end_streams(void) {}
 PRIMITIVE void v_prefetch(const char *p) { __builtin_prefetch(p, 0, 2); }
 PRIMITIVE vec v_hold(vec v) { return v; }
 

@@ -10,6 +10,8 @@ typedef struct { uint64_t bits[2]; } vec;
 
 PRIMITIVE vec v_load(const char *p) { EACH(u32, read_u32(p + 4 * i)); }
 PRIMITIVE void v_store(char *p, vec v) { memcpy(p, &v, 16); }
+PRIMITIVE void v_stream(char *p, vec v) { v_store(p, v); }
+PRIMITIVE void v_end_streams(void) {}
 PRIMITIVE void v_prefetch(const char *p) {}
 PRIMITIVE vec v_hold(vec v) { return v; }
 

@@ -6,6 +6,8 @@
 
 PRIMITIVE vec v_load(const char *p) { return WITH_BITS(loadu_, )((const vec *)p); }
 PRIMITIVE void v_store(char *p, vec v) { WITH_BITS(storeu_, )((vec *)p, v); }
+PRIMITIVE void v_stream(char *p, vec v) { WITH_BITS(stream_, )((vec *)p, v); }
+PRIMITIVE void v_end_streams(void) { _mm_sfence(); }
 PRIMITIVE void v_prefetch(const char *p) { _mm_prefetch(p, _MM_HINT_T1); }
 
 PRIMITIVE __m128i load_unit(const char *p, int bytes) {
