@@ -15,6 +15,7 @@ from fastresize._kernels.words cimport Sum, add_pair, finish_sum, round_words, s
 cdef enum:
     ROW_GROUP = 4  # rows that share each load from the table
     END_PITCH = 192
+    SHORT_ROW_BYTES = 2048  # few enough lines to prefetch at once
 
 cdef struct Cursor:  # in the table and the target
     const int32_t* offsets
@@ -335,6 +336,17 @@ cdef inline void pick_rows(Picker picker, const Pick* job, Py_ssize_t first, int
     pick_group(picker, job, &group, whole)
 
 
+cdef inline void fetch_output(const Pick* job, Py_ssize_t plane, Py_ssize_t output) noexcept nogil:
+    """Both its rows, which may be in a later plane. One distance for all of a group's rows would miss some."""
+    cdef Py_ssize_t row, line
+    if output >= job.count:
+        plane, output = plane + output // job.count, output % job.count
+    cdef const char* first = job.rows.source + plane * job.rows.source_stride
+    for row in range(job.outputs[output].first, job.outputs[output].first + 2):
+        for line in range(0, job.blocks.reach + 63, 64):
+            v_prefetch(first + row * job.source_step + line)
+
+
 cdef inline void pick_outputs(
     Picker picker, const Pick* job, Py_ssize_t plane, Py_ssize_t first, Py_ssize_t whole
 ) noexcept nogil:
@@ -358,7 +370,10 @@ cdef inline void pick_outputs(
         group.weights[ROW_GROUP + i] = v_splat_i32(1 - job.outputs[output].count)
     group.target = target_row(&job.rows, plane) + first * job.target_step
     group.stride, group.ahead = job.target_step if first + 1 < job.count else 0, 0
-    if job.ahead:  # near the end, as far as the last outputs are apart, which reaches into the next plane
+    if job.ahead and job.blocks.reach <= SHORT_ROW_BYTES and job.rows.samples == NULL:
+        for i in range(ROW_GROUP // 2):
+            fetch_output(job, plane, first + i + job.ahead)
+    elif job.ahead:  # near the end, as far as the last outputs are apart, which reaches into the next plane
         output = max(min(first, job.count - 1 - job.ahead), 0)
         group.ahead = job.outputs[min(output + job.ahead, job.count - 1)].first - job.outputs[output].first
         group.ahead *= job.source_step
