@@ -145,6 +145,15 @@ def test_both_linear_passes_on_wide_pixels(dtype, channels):
     assert_ran(steps, r"bilinear\(1", r"bilinear\(2")
 
 
+@pytest.mark.parametrize("halvings", [4, 5, 7])
+def test_a_tile_may_cut_wide_pixels_to_a_few_bytes(halvings):
+    x, options = noise(np.random.default_rng(0), (21, 27, 70), "f4"), {"mode": "linear", "dtype": "f8", **HW}
+    with forced(row_step=BILINEAR, row_halvings=halvings) as jobs:
+        actual = resize(x, (30, 19), **options)
+    assert_ran(jobs[0].steps, "bilinear")
+    assert_same_bits(actual, resize(x, (30, 19), **options))
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("at_end", [False, True])
 @pytest.mark.parametrize("shape", [(1, 3, 1), (5, 2, 3), (9, 300, 1), (9, 100, 3)])

@@ -3,7 +3,6 @@ from libc.string cimport memcmp, memcpy, memset
 
 from fastresize._engine.choices cimport Choices
 from fastresize._engine.execute cimport close_workspace, open_workspace, run_tile, workspace_bytes
-from fastresize._engine.flow cimport LEAD_BYTES
 from fastresize._engine.job cimport Settings, check, current_settings
 from fastresize._engine.machine cimport Machine
 from fastresize._engine.memo cimport Memo, forget
@@ -12,6 +11,7 @@ from fastresize._engine.program cimport Program, plan_tiles
 from fastresize._engine.sampling cimport KEEP
 from fastresize._engine.segments cimport share_tables
 from fastresize._engine.team cimport choose_workers, run_items
+from fastresize._engine.traffic cimport LEAD_BYTES
 from fastresize._engine.watch cimport Watch
 
 cdef enum:
@@ -203,7 +203,7 @@ cdef class Batch:
         cdef Py_ssize_t memo_bytes = min(<int>MOST_MEMO_BYTES, TEAM_MEMO_BYTES // workers)
         cdef Machine machine = settings.machine
         cdef Run run = Run(self.members, self.count, &machine, &settings.choices, workers, memo_bytes, desks)
-        if self.cycles > machine.cached_bytes:  # then small items are no more likely to be cached than a large one
+        if self.cycles > machine.cached_bytes:  # about its bytes; many small items are no more cached than a large one
             machine.cached_bytes = LEAD_BYTES
         memset(desks, 0, workers * sizeof(Desk))
         for worker in range(workers):

@@ -3,12 +3,11 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy, memset
 
-from fastresize._engine.flow cimport (
-    highest_row, next_rows, prefetches_source, rows_ahead, start_walk, streams_rows, to_next_box, to_upcoming,
-)
+from fastresize._engine.flow cimport highest_row, next_rows, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, NO_MEMORY, take, times
 from fastresize._engine.step cimport Frame
+from fastresize._engine.traffic cimport prefetches_source, rows_ahead, streams_rows, to_next_box, to_upcoming
 from fastresize._kernels.kinds cimport size_of
 from fastresize._kernels.pick cimport PAIRS, RAW_BYTES, RAW_LANES, parts_in_block, pick as pick_kernel
 from fastresize._kernels.repeat cimport pick_repeating

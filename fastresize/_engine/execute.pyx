@@ -1,9 +1,9 @@
-from fastresize._engine.flow cimport streams_target
 from fastresize._engine.layout cimport Regions
 from fastresize._engine.memory cimport CHECKED, LINE_BYTES, NO_MEMORY, Arena, release, round_up, take
 from fastresize._engine.problem cimport MAX_DIMS, Dim, Problem
 from fastresize._engine.segments cimport Shelf, Spare, fill_spare
 from fastresize._engine.step cimport Frame, Segment, Step, Tile, View
+from fastresize._engine.traffic cimport streams_target
 from fastresize._kernels.copy cimport end_streams
 
 # Followed by a spare for each dim, a frame and its strides for each step, and then the steps' regions.

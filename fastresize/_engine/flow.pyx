@@ -1,6 +1,7 @@
 from fastresize._engine.buffers cimport lay_out
 from fastresize._engine.memory cimport DOES_NOT_FIT, STOPPED
 from fastresize._engine.step cimport Frame, Loop
+from fastresize._engine.traffic cimport after_rows
 from fastresize._kernels.rows cimport skip_rows, source_row
 
 
@@ -38,15 +39,6 @@ cdef int pull_samples(
     status = (step - 1).owner.run(tile, step - 1, &target)
     tile.starts[d], tile.extents[d] = own_start, own_extent
     return status
-
-
-cdef inline const char* after_rows(const Tile* tile, const Step* step, const View* source) noexcept nogil:
-    """The source row that follows the box, if its rows fill a stretch of memory about as long as their buffer."""
-    cdef int row = tile.schedule.problem.row
-    if row == 0 or tile.segments[row - 1].samples != NULL or not prefetches_source(tile.schedule):
-        return NULL
-    cdef Py_ssize_t stride = source.strides[row - 1], size = tile.extents[row] * step.writes.strides.pixel
-    return source.data + tile.extents[row - 1] * stride if size <= stride <= 3 * size // 2 else NULL
 
 
 cdef int pull(Tile* tile, const Step* step, View* source) noexcept nogil:
@@ -144,19 +136,3 @@ cdef const char* highest_row(const Walk* walk) noexcept nogil:
         loop = &walk.loops[level]
         row += max(source_offset(loop, 0), source_offset(loop, loop.extent - 1))
     return row
-
-
-cdef Py_ssize_t to_next_box(const Tile* tile) noexcept nogil:
-    """The earliest step with samples left to pull moves on, and those before it start again."""
-    cdef Py_ssize_t back = 0
-    cdef int i, d
-    for i in range(1, tile.schedule.count):
-        d = tile.schedule.steps[i].dim
-        if d < 0:
-            continue
-        if tile.segments[d].samples != NULL:
-            return 0
-        if tile.starts[d] + tile.extents[d] < tile.segments[d].held:
-            return tile.extents[d] * tile.source.strides[d] - back
-        back += tile.starts[d] * tile.source.strides[d]
-    return 0

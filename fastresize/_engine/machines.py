@@ -95,6 +95,8 @@ _AVX512_COSTS = {
 # The other tables are not fitted: they are AVX2's, adjusted by counting instructions.
 _ONE_GROUP_COSTS = _AVX2_COSTS | {"split_block": 0}
 _LANEWISE_COSTS = _ONE_GROUP_COSTS | {"span": 0, "shuffle": 10, "join": 18, "byte_pair": 2, "product_tap": 1.8}
+_NEON_COSTS = _ONE_GROUP_COSTS | {"span": 0.4, "byte_pair": 1.3, "word_pair": 1.2}
+_NO_STREAMS = {"streamed_bytes": 1 << 62}  # where v_stream is a plain store
 
 
 def _machine(vector_bytes: int, groups: int, span_bytes: int, wide: str, costs: dict[str, float]) -> dict[str, Any]:
@@ -116,7 +118,7 @@ def _machine(vector_bytes: int, groups: int, span_bytes: int, wide: str, costs: 
 MACHINES = {
     "avx512": _machine(64, 1, 64, "always", _AVX512_COSTS),
     "avx2": _machine(32, 2, 16, "for copies", _AVX2_COSTS),
-    "neon": _machine(16, 1, 16, "always", _ONE_GROUP_COSTS | {"span": 0.4, "byte_pair": 1.3, "word_pair": 1.2}),
+    "neon": _machine(16, 1, 16, "always", _NEON_COSTS) | _NO_STREAMS,
     "sse2": _machine(16, 1, 128, "never", _LANEWISE_COSTS),
-    "portable": _machine(16, 1, 128, "never", _LANEWISE_COSTS),
+    "portable": _machine(16, 1, 128, "never", _LANEWISE_COSTS) | _NO_STREAMS,
 }

@@ -1,4 +1,4 @@
-# Two linear passes at once, on pixels of over 16 bytes: each output straight from its four taps.
+# Two linear passes at once, for wide pixels: each output straight from its four taps.
 
 from fastresize._kernels.blend cimport Output
 from fastresize._kernels.kinds cimport Kind

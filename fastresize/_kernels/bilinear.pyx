@@ -84,9 +84,10 @@ cdef inline void fetch_pixel(
 
 
 cdef inline Py_ssize_t whole_pixels(Shape shape, const Bilinear* job, const char* highest) noexcept nogil:
-    """How many outputs may load and store `width` bytes, the excess being overwritten by the next."""
+    """How many outputs may load and store `width` bytes, the excess being overwritten by later ones."""
     cdef const Axis* across = &job.across
-    cdef Py_ssize_t count = across.count - 1, room = job.source_end - highest - shape.width
+    cdef Py_ssize_t count = max(across.count - (shape.width - 1) // job.pixel_bytes, 0)
+    cdef Py_ssize_t room = job.source_end - highest - shape.width
     if shape.width == 0 or shape.width == job.pixel_bytes:
         return across.count
     if across.target_step != job.pixel_bytes or across.source_step < 0:

@@ -2,11 +2,12 @@ from libc.math cimport ceil
 
 from fastresize._engine.buffers cimport dense_side, is_dense
 from fastresize._engine.choices cimport FREE
-from fastresize._engine.flow cimport merge_run, next_rows, open_input, prefetches_source, start_walk, streams_rows
+from fastresize._engine.flow cimport merge_run, next_rows, open_input, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.recipe cimport FLOATING
 from fastresize._engine.step cimport Box, Cost, Schedule, Segment, Step, Tile, View
 from fastresize._engine.steps.blending cimport tabulate_blend
+from fastresize._engine.traffic cimport prefetches_source, streams_rows
 from fastresize._kernels.bilinear cimport Axis, Bilinear, blend_bilinear
 from fastresize._kernels.kinds cimport size_of
 

@@ -3,16 +3,14 @@ from libc.string cimport memset
 
 from fastresize._engine.buffers cimport dense_side
 from fastresize._engine.choices cimport allows
-from fastresize._engine.flow cimport (
-    LEAD_BYTES, merge_run, next_rows, open_input, prefetches_source, prefetches_target, pull_samples, rows_ahead,
-    start_walk, streams_rows,
-)
+from fastresize._engine.flow cimport merge_run, next_rows, open_input, pull_samples, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, take
 from fastresize._engine.recipe cimport EXACT_SUM, FLOATING, LIBRARY_FLOATS, ROUNDED_PRODUCTS
 from fastresize._engine.sampling cimport Sampling, inner_peak
 from fastresize._engine.step cimport Frame, Needs, Portion
 from fastresize._engine.taps cimport find_forms, write_terms
+from fastresize._engine.traffic cimport LEAD_BYTES, prefetches_source, prefetches_target, rows_ahead, streams_rows
 from fastresize._kernels.blend cimport MOST_SIBLINGS, STACKED_ROWS, STACKED_VECTORS
 from fastresize._kernels.blend_floats cimport blend_floats, blends_floats, stacks
 from fastresize._kernels.blend_integers cimport blend_integers

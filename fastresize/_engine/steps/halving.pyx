@@ -1,13 +1,14 @@
 from libc.math cimport ceil
 
 from fastresize._engine.buffers cimport dense_side, is_dense
-from fastresize._engine.flow cimport next_rows, open_input, rows_ahead, start_walk
+from fastresize._engine.flow cimport next_rows, open_input, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, Arena
 from fastresize._engine.recipe cimport EXACT_SUM, FLOATING, ROUNDED_PRODUCTS, Pass
 from fastresize._engine.sampling cimport Sampling, fill_taps
 from fastresize._engine.step cimport Box, Cost, Schedule, Segment, Step, Tile, View
 from fastresize._engine.taps cimport Taps
+from fastresize._engine.traffic cimport rows_ahead
 from fastresize._kernels.halve cimport Halve, halve, halves
 from fastresize._kernels.kinds cimport F32, F64, I32, Kind, is_float, size_of
 

@@ -7,13 +7,14 @@ from fastresize._engine.blocks cimport (
     run_picks,
 )
 from fastresize._engine.choices cimport allows
-from fastresize._engine.flow cimport merge_run, next_rows, pull, samples_of, start_walk, streams_rows
+from fastresize._engine.flow cimport merge_run, next_rows, pull, samples_of, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport NO_MEMORY, Arena, take
 from fastresize._engine.problem cimport Dim, Problem, is_sampled
 from fastresize._engine.sampling cimport most_samples
 from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Spans, Step, Tile, View
 from fastresize._engine.taps cimport Taps
+from fastresize._engine.traffic cimport streams_rows
 from fastresize._kernels.copy cimport Elements, Strides, copies_units, copy_elements, copy_runs, stream_runs
 from fastresize._kernels.kinds cimport size_of
 from fastresize._kernels.pick cimport RAW_BYTES, RAW_LANES, Blocks, Pick

@@ -102,7 +102,7 @@ cdef inline int lanes_in_group(const Schedule* schedule, const Step* step) noexc
 
 
 cdef inline bint is_unbeatable(const Schedule* schedule, const Step* step) noexcept nogil:
-    """One narrow span fills the group for every tap, in the quickest form. Trying the others would only take time."""
+    """One narrow span fills the group for every tap, in the quickest form, and the machine has a true shuffle."""
     return (
         step.spans.near and not step.spans.wide and schedule.choices.loads <= SPANS
         and step.spans.fill == lanes_in_group(schedule, step) << step.spans.byte_weights

@@ -3,7 +3,7 @@ from libc.stdint cimport INT16_MAX, UINT8_MAX, int16_t, int32_t
 from libc.string cimport memcpy
 
 from fastresize._engine.buffers cimport dense_side
-from fastresize._engine.flow cimport next_group, prefetches_source, pull, start_walk, to_upcoming
+from fastresize._engine.flow cimport next_group, pull, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, NO_MEMORY, Arena, round_up, take
 from fastresize._engine.recipe cimport ANCHORING, Pass
@@ -11,6 +11,7 @@ from fastresize._engine.sampling cimport Sampling, most_samples
 from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Step, Tile, View
 from fastresize._engine.steps.blending cimport shift_of
 from fastresize._engine.taps cimport Taps
+from fastresize._engine.traffic cimport prefetches_source, to_upcoming
 from fastresize._kernels.kinds cimport F32, F64, I16, I32, U8, U16, WORD, Kind, is_float, size_of
 from fastresize._kernels.roll cimport COLUMN_VECTORS, QUAD, TURNED_COLUMNS, Quad, Roll, quads_in_store, roll
 from fastresize._kernels.rows cimport Rows

@@ -29,7 +29,8 @@ cdef double estimate_rounds(const Schedule* schedule, const Step* step) noexcept
 cdef bint may_slide(const Schedule* schedule, const Step* step) noexcept nogil:
     return (
         step.reads.kind in (F32, F64) and step.reads.kind == step.arithmetic.work
-        and is_dense(schedule.problem, step.reads) and estimate_rounds(schedule, step) <= MOST_ROUNDS
+        and is_dense(schedule.problem, step.reads)
+        and max(estimate_rounds(schedule, step), step.arithmetic.sampling.step) <= MOST_ROUNDS
     )
 
 

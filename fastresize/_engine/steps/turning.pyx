@@ -1,12 +1,13 @@
 from libc.math cimport ceil
 
 from fastresize._engine.buffers cimport dense_side
-from fastresize._engine.flow cimport next_group, pull, start_walk, to_upcoming
+from fastresize._engine.flow cimport next_group, pull, start_walk
 from fastresize._engine.machine cimport Costs
 from fastresize._engine.memory cimport DOES_NOT_FIT, LINE_BYTES, round_up
 from fastresize._engine.sampling cimport Sampling, most_samples
 from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Side, Step, Tile, View
 from fastresize._engine.steps.blending cimport call_blend, cost_of_blend, describe_blend, tabulate_blend
+from fastresize._engine.traffic cimport to_upcoming
 from fastresize._kernels.blend cimport Blend, Output
 from fastresize._kernels.kinds cimport Kind, size_of
 from fastresize._kernels.rows cimport Rows

@@ -13,6 +13,7 @@ from fastresize._kernels.weigh cimport Weigh, weigh, weighs_holes
 cdef enum:
     LEAST_PIXELS = 16  # in a row, to repay finding the outputs that each sample reaches
     BAND_OUTPUTS = 32  # since the samples that two bands share are loaded twice
+    THIN_BAND_OUTPUTS = 4  # where they share one or two at most
 
 
 cdef bint may_weigh(const Problem* problem, const Recipe* recipe, Side source) noexcept nogil:
@@ -30,9 +31,8 @@ cdef bint may_weigh(const Problem* problem, const Recipe* recipe, Side source) n
 
 cdef bint fit(const Schedule* schedule, Step* step, Box box) noexcept nogil:
     cdef const Sampling* s = step.arithmetic.sampling
-    step.writes, step.row_group = dense_side(schedule.problem, step.arithmetic.work), BAND_OUTPUTS
-    if s.widest <= s.step + 2:  # outputs share a sample or two at most
-        step.row_group = 4
+    step.writes = dense_side(schedule.problem, step.arithmetic.work)
+    step.row_group = BAND_OUTPUTS if s.widest > s.step + 2 else THIN_BAND_OUTPUTS
     return True
 
 
