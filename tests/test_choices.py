@@ -147,7 +147,7 @@ def test_both_linear_passes_on_wide_pixels(dtype, channels):
 
 @pytest.mark.parametrize("halvings", [4, 5, 7])
 def test_a_tile_may_cut_wide_pixels_to_a_few_bytes(halvings):
-    x, options = noise(np.random.default_rng(0), (21, 27, 70), "f4"), {"mode": "linear", "dtype": "f8", **HW}
+    x, options = noise(np.random.default_rng(0), (21, 27, 70), "f8"), {"mode": "linear", "dtype": "f4", **HW}
     with forced(row_step=BILINEAR, row_halvings=halvings) as jobs:
         actual = resize(x, (30, 19), **options)
     assert_ran(jobs[0].steps, "bilinear")

@@ -4,8 +4,8 @@ from libc.string cimport memcpy
 from fastresize._kernels.kinds cimport F32, F64
 from fastresize._kernels.lanes cimport neutral, splat_term
 from fastresize._kernels.picker cimport (
-    ROW_GROUP, Picker, blend_picked, is_raw, offsets_in_block, pick_part, pluck_block, slide_block, store_block,
-    stores_bytes,
+    ROW_GROUP, Picker, blend_picked, is_raw, offsets_in_block, parts_of, pick_part, pluck_block, slide_block,
+    store_block, stores_bytes,
 )
 from fastresize._kernels.rows cimport source_row, target_row
 from fastresize._kernels.vector cimport (
@@ -62,7 +62,7 @@ cdef inline void pick_blocks(
 ) noexcept nogil:
     cdef vec result[ROW_GROUP]
     cdef vec second[ROW_GROUP]
-    cdef int row, probe, parts = parts_in_block(<Lane>picker.lane, picker.form), offsets = offsets_in_block(picker)
+    cdef int row, probe, parts = parts_of(picker), offsets = offsets_in_block(picker)
     cdef int probes = max(VECTOR_BYTES // 16, 2) if picker.plucked else parts if VECTOR_BYTES == 64 else 1
     cdef const int32_t* end = cursor.offsets + count * offsets
     cdef int32_t fetched = 0 if group.ahead else INT32_MAX, covered = offsets * job.blocks.rounds * job.blocks.tap_bytes

@@ -34,10 +34,14 @@ cdef inline bint is_raw(Picker picker) noexcept nogil:
     return picker.lane == RAW_BYTES or picker.lane == RAW_LANES
 
 
+cdef inline int parts_of(Picker picker) noexcept nogil:
+    return parts_in_block(<Lane>picker.lane, picker.form)
+
+
 cdef inline int offsets_in_block(Picker picker) noexcept nogil:
     if picker.plucked:
         return VECTOR_BYTES // max(picker.plucked, 4)
-    return 1 if picker.slides else GROUPS * parts_in_block(<Lane>picker.lane, picker.form)
+    return 1 if picker.slides else GROUPS * parts_of(picker)
 
 
 cdef inline vec shuffle(Picker picker, span source, vec index) noexcept nogil:
@@ -188,9 +192,7 @@ cdef inline void blend_picked(Picker picker, vec* result, const vec* weights) no
 
 cdef inline bint stores_bytes(Picker picker, const Pick* job) noexcept nogil:
     """From words, which fill only half of each group."""
-    return picker.lane == PAIRS and (
-        picker.blends or parts_in_block(<Lane>picker.lane, picker.form) == 2 and job.target == U8
-    )
+    return picker.lane == PAIRS and (picker.blends or parts_of(picker) == 2 and job.target == U8)
 
 
 cdef inline void store_block(
@@ -198,7 +200,7 @@ cdef inline void store_block(
 ) noexcept nogil:
     cdef int row, rows = picker.rows >> picker.blends
     cdef int advance = job.blocks.advance, group_bytes = VECTOR_BYTES // GROUPS
-    cdef bint shuffles = parts_in_block(<Lane>picker.lane, picker.form) == 2 or stores_bytes(picker, job) and group_bytes > 16
+    cdef bint shuffles = parts_of(picker) == 2 or stores_bytes(picker, job) and group_bytes > 16
     if stores_bytes(picker, job):
         for row in range(rows):
             result[row] = round_words(result[row], picker.blends) if picker.blends or job.from_words else result[row]

@@ -23,6 +23,7 @@ cdef enum:
     PAIRED_CHANNELS = 4  # two pixels of words must fit a unit
     SHARED_TAPS = 8  # for each sample of a step, from which it pays to share columns
     FETCHED_ROWS = 2  # of the source for each that is rolled, after a step that has mostly shrunk them
+    HELPED_TAPS = 12
     LEAD = 4  # columns are turned so far ahead of their use, which lets the sums overlap the turning
 
 cdef struct Term:  # of one output
@@ -261,6 +262,12 @@ cdef Roll describe_roll(const Tile* tile, const Step* step) noexcept nogil:
     return job
 
 
+cdef inline bint helps_first_step(const Tile* tile, const Step* step) noexcept nogil:
+    """By prefetching for it. A longer filter has time enough to do that by itself."""
+    cdef const Pass* first = tile.schedule.steps[0].arithmetic
+    return to_upcoming(tile, step) != 0 and (first == NULL or first.sampling.widest <= HELPED_TAPS)
+
+
 cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
     cdef char* sources[MOST_ROWS]
     cdef char* targets[MOST_ROWS]
@@ -273,7 +280,7 @@ cdef int run(Tile* tile, const Step* step, const View* target) noexcept nogil:
     start_walk(tile, step, &source, target, step.dim)
     job.sources, job.targets, rest.count = sources, targets, 0
     cdef Py_ssize_t stride, row_bytes = tile.segments[step.dim].held * step.reads.strides.pixel
-    job.upcoming, job.fetched = tile.upcoming, FETCHED_ROWS * step.row_group if to_upcoming(tile, step) else 0
+    job.upcoming, job.fetched = tile.upcoming, FETCHED_ROWS * step.row_group * helps_first_step(tile, step)
     while next_group(&tile.walk, &rest, step.row_group, sources, targets):
         job.readable = source.end - sources[0]
         for row in range(step.row_group):
