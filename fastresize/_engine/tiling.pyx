@@ -7,7 +7,7 @@ from fastresize._engine.choices cimport FREE
 from fastresize._engine.estimate cimport tile_cycles
 from fastresize._engine.layout cimport band_extents, lay_out_scratch
 from fastresize._engine.memory cimport LINE_BYTES, NO_MEMORY, round_up, take, times
-from fastresize._engine.problem cimport MAX_DIMS, Dim, Problem, is_filtered
+from fastresize._engine.problem cimport MAX_DIMS, Dim, Problem, has_classes, is_filtered
 from fastresize._engine.sampling cimport PIECE_TAPS, Sampling
 from fastresize._engine.step cimport Portion, Step
 from fastresize._kernels.kinds cimport size_of
@@ -63,6 +63,8 @@ cdef Py_ssize_t count_for(
     size = times(times(rows, pixels), size * problem.channels)
     if schedule.choices.pull_bytes != FREE:
         enough = schedule.choices.pull_bytes
+    elif first == 0 and has_classes(problem) and dim != search.tiling.band_dim:
+        enough = max(enough, times(size, 2))  # memory is slow to give one short row of each class of a volume
     group = (group + rows - 1) // rows
     return min(max(enough // size // group, 1) * group, whole)
 
