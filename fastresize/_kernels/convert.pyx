@@ -100,6 +100,8 @@ cdef inline void convert_chunk(
 cdef inline void convert_rows(Convert job, Kind source, Kind work, Kind target) noexcept nogil:
     cdef int vectors = 1 if work == F64 else size_of(work)
     cdef Py_ssize_t row, at, lanes = lanes_of(work)
+    # Not on the way out of a buffer, nor along a narrow strip, where the lines ahead belong to other strips.
+    cdef bint prefetches = (source != work or work == U8) and job.run * size_of(source) > AHEAD_BYTES
     cdef const char* p
     cdef char* q
     for row in range(job.rows.count):
@@ -108,7 +110,7 @@ cdef inline void convert_rows(Convert job, Kind source, Kind work, Kind target) 
             convert_chunk(source, work, target, p, q, 1, job.run)
             continue
         while at + vectors * lanes <= job.run:
-            if source != work or work == U8:  # otherwise it is leaving a buffer
+            if prefetches:
                 v_prefetch(p + at * size_of(source) + AHEAD_BYTES)
             convert_chunk(
                 source, work, target, p + at * size_of(source), q + at * size_of(target), vectors, vectors * lanes
