@@ -2,7 +2,7 @@
 # has the same weights.
 
 from fastresize._engine.recipe cimport Pass
-from fastresize._kernels.kinds cimport Kind
+from fastresize._kernels.kinds cimport F32, Kind
 from fastresize._kernels.weights cimport Form
 
 cdef struct Taps:  # of a segment, while its tables are built
@@ -27,3 +27,10 @@ cdef void write_terms(
     const Taps* taps, Py_ssize_t start, Py_ssize_t stop, Form form, Kind work, double scale, Py_ssize_t padded,
     char* terms, Py_ssize_t pitch,
 ) noexcept nogil
+
+
+cdef inline void write_float(char* term, double weight, Kind work) noexcept nogil:
+    if work == F32:
+        (<float*>term)[0] = <float>weight
+    else:
+        (<double*>term)[0] = weight

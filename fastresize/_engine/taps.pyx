@@ -224,10 +224,8 @@ cdef inline void write_output(
         weight = weights[k] * scale if k < count and weights[k] != 0 else -0.0
         if form == PRODUCTS:
             (<uint32_t*>terms)[k] = two_words(-2 * <int>weight, -2 * <int>weight)
-        elif work == F32:
-            (<float*>terms)[k] = <float>weight
         else:
-            (<double*>terms)[k] = weight
+            write_float(terms + k * (4 if work == F32 else 8), weight, work)
 
 
 cdef inline void write_pairs(

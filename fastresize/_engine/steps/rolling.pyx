@@ -10,7 +10,7 @@ from fastresize._engine.recipe cimport ANCHORING, Pass
 from fastresize._engine.sampling cimport Sampling, most_samples
 from fastresize._engine.step cimport Box, Cost, Needs, Schedule, Segment, Step, Tile, View
 from fastresize._engine.steps.blending cimport shift_of
-from fastresize._engine.taps cimport Taps
+from fastresize._engine.taps cimport Taps, write_float
 from fastresize._engine.traffic cimport prefetches_source, to_upcoming
 from fastresize._kernels.kinds cimport F32, F64, I16, I32, U8, U16, WORD, Kind, is_float, size_of
 from fastresize._kernels.roll cimport COLUMN_VECTORS, QUAD, TURNED_COLUMNS, Quad, Roll, quads_in_store, roll
@@ -112,13 +112,6 @@ cdef inline int list_floats(Term* terms, const Taps* taps, Py_ssize_t i, Columns
         write_float(terms[count].weight, weights[k], work)
         count += weights[k] != 0
     return count
-
-
-cdef inline void write_float(char* term, double weight, Kind work) noexcept nogil:
-    if work == F32:
-        (<float*>term)[0] = <float>weight
-    else:
-        (<double*>term)[0] = weight
 
 
 cdef inline int list_words(Term* terms, const Taps* taps, Py_ssize_t i, Columns columns) noexcept nogil:

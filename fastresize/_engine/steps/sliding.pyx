@@ -7,7 +7,8 @@ from fastresize._engine.buffers cimport is_dense
 from fastresize._engine.memory cimport LINE_BYTES, NO_MEMORY, take
 from fastresize._engine.positions cimport common_divisor
 from fastresize._engine.sampling cimport most_samples
-from fastresize._kernels.kinds cimport F32, F64, size_of
+from fastresize._engine.taps cimport write_float
+from fastresize._kernels.kinds cimport F32, F64, Kind, size_of
 from fastresize._kernels.pick cimport DOUBLES, SINGLES, Blocks
 
 cdef enum:
@@ -64,27 +65,21 @@ cdef int find_lags(int32_t* lags, const Taps* taps, int channels, int lanes) noe
     return <int>rounds
 
 
-cdef inline void write_weight(char* vectors, Py_ssize_t at, double weight, int size) noexcept nogil:
-    if size == 4:
-        (<float*>vectors)[at] = <float>weight
-    else:
-        (<double*>vectors)[at] = weight
-
-
 cdef inline void write_weights(
-    const Blocks* blocks, const int32_t* lags, const Taps* taps, int channels, int lanes, int size
+    const Blocks* blocks, const int32_t* lags, const Taps* taps, int channels, int lanes, Kind work
 ) noexcept nogil:
     cdef Py_ssize_t i, k, at, block = 0, lane = 0
-    cdef int _channel
+    cdef int _channel, size = size_of(work)
+    cdef char* vectors = <char*>blocks.vectors
     cdef double weight
     for at in range(blocks.count * blocks.rounds * lanes):
-        write_weight(<char*>blocks.vectors, at, -0.0, size)
+        write_float(vectors + at * size, -0.0, work)
     for i in range(taps.outputs):
         for _channel in range(channels):
             at = (block * blocks.rounds + taps.first[i] - i - lags[block]) * lanes + lane
             for k in range(taps.count[i]):
                 weight = taps.weights[i * taps.columns + k]
-                write_weight(<char*>blocks.vectors, at + k * lanes, weight if weight != 0 else -0.0, size)
+                write_float(vectors + (at + k * lanes) * size, weight if weight != 0 else -0.0, work)
             block, lane = block + (lane + 1 == lanes), (lane + 1) & (lanes - 1)
 
 
@@ -104,9 +99,9 @@ cdef int tabulate_slides(
     if blocks.vectors == NULL:
         return NO_MEMORY
     if step.reads.kind == F32:
-        write_weights(blocks, offsets, taps, channels, lanes, 4)
+        write_weights(blocks, offsets, taps, channels, lanes, F32)
     else:
-        write_weights(blocks, offsets, taps, channels, lanes, 8)
+        write_weights(blocks, offsets, taps, channels, lanes, F64)
     for block in range(count):
         offsets[block] = <int32_t>(block * vector + offsets[block] * pixel)
         blocks.origin, highest = min(blocks.origin, offsets[block]), max(highest, offsets[block])
